@@ -1,0 +1,1 @@
+"""The `pta-workbench` command."""

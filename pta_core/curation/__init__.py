@@ -1,0 +1,1 @@
+"""Cycles, conflicts, anomalies and the changes that resolve them."""

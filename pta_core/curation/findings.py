@@ -1,0 +1,60 @@
+"""What the curation steps work on, and what they report of an infeasible condition."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from pta_core.network.edits import Change
+from pta_core.network.model import Network
+from pta_core.thermo.measurements import Rate
+from pta_core.thermo.problem import Problem
+
+Fluxes = dict[str, float]  # by reaction id, in the model's signs
+Kind = Literal["rates", "cycle", "joint cycles", "energies"]
+KIND_TITLES: dict[str, str] = {
+    "rates": "Rates against stoichiometry",
+    "cycle": "Forced cycle",
+    "joint cycles": "Cycles forced jointly",
+    "energies": "Concentrations against energies",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """A model in one condition."""
+
+    network: Network  # with the condition's bounds
+    condition: str
+    rates: Mapping[str, Rate] = field(default_factory=dict)
+    protected: frozenset[str] = frozenset()  # reactions that no repair may touch
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    situation: Situation
+    problem: Problem
+    coverage: pd.DataFrame
+    as_given: bool = False  # a numerical problem, in which blocked reactions are not set aside
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A minimal set of reactions that cannot all do what the model asks."""
+
+    kind: Kind
+    explanation: str
+    parts: list[Fluxes]  # one, except where cycles are forced jointly
+
+
+@dataclass(frozen=True)
+class Repair:
+    change: Change
+    reason: str
+
+
+@dataclass(frozen=True)
+class Infeasibility:
+    conflicts: list[Conflict]
+    repairs: list[Repair]  # a least set; empty where protection leaves none

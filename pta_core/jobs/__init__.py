@@ -1,0 +1,1 @@
+"""Analyses in background processes."""

@@ -1,0 +1,17 @@
+"""The largest inputs accepted. Each is well above what real studies need."""
+
+from pta_core.errors import InputError
+
+MAX_FILE_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_MODEL_BYTES = 500_000_000  # unpacked
+MAX_TABLE_BYTES = 20_000_000
+MAX_REACTIONS = 50_000
+
+
+def check_size(item: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"{item} is larger than the limit of {limit // 1_000_000:,} MB. "
+            "Check that it is the right file, or cut it down."
+        )

@@ -1,0 +1,1 @@
+"""Load, check, edit and export metabolic models. The only importer of cobra."""

@@ -1,0 +1,107 @@
+"""How far each reaction can run each way: flux variability, as exact as directions need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pta_core.numerics.arrays import Floats, Mask
+from pta_core.progress import Monitor
+from pta_core.solvers.linear import TOLERANCE, LinearProgram
+
+BLOCKED_BELOW = 1e-8
+AMPLE = 1e-2
+
+
+@dataclass(frozen=True, eq=False)
+class Variability:
+    reach: Floats  # the largest forward (row 0) and backward (row 1) flux, capped at AMPLE
+    witnesses: Floats  # steady states (rows) that attain it
+
+
+def flux_variability(
+    S: sparse.csc_array,
+    lower: Floats,
+    upper: Floats,
+    monitor: Monitor | None = None,
+    earlier: Floats | None = None,
+) -> Variability | None:
+    """None where there is no steady state. Rows of `earlier` that still are one save solves."""
+    monitor = monitor or Monitor()
+    possible = _past_dead_ends(S, np.array([upper > 0, lower < 0]))
+    lower = np.where(possible[1], lower, np.maximum(lower, 0))
+    upper = np.where(possible[0], upper, np.minimum(upper, 0))
+    if (lower > upper).any():
+        return None
+    live = possible.any(axis=0)
+    matrix, possible = S[:, live], possible[:, live]
+    program = LinearProgram(matrix[np.unique(matrix.indices)], lower[live], upper[live])
+    if not program.is_feasible():
+        return None
+    seen, witnesses = np.zeros(possible.shape), []
+
+    def record(flux: Floats | None) -> bool:
+        """Keep a steady state if it goes further than those before."""
+        if flux is None:
+            return False
+        reach = np.minimum([flux, -flux], AMPLE)
+        if further := bool((reach > seen * 1.001 + TOLERANCE).any()):
+            witnesses.append(flux)
+            np.maximum(seen, reach, out=seen)
+        return further
+
+    def push(directions: Mask) -> bool:
+        monitor.check("finding the blocked reactions")
+        return record(program.minimise(1.0 * directions[1] - 1.0 * directions[0]))
+
+    if earlier is not None:
+        within = ((earlier >= lower - TOLERANCE) & (earlier <= upper + TOLERANCE)).all(axis=1)
+        for flux in earlier[within & (np.abs(S @ earlier.T).max(axis=0) <= TOLERANCE)]:
+            record(flux[live])
+    # Pushing all open directions at once settles most of them in a few solves.
+    for side in np.eye(2, dtype=bool)[:, :, None]:
+        while push(possible & side & (seen < AMPLE)):
+            pass
+    while True:
+        one_way = possible & ~possible[::-1] & (seen <= BLOCKED_BELOW)
+        while one_way.any() and push(one_way) and (seen[one_way] > BLOCKED_BELOW).any():
+            one_way &= seen <= BLOCKED_BELOW
+        # None of these terms can be negative, so if their sum cannot grow, none can.
+        closed = _past_dead_ends(matrix, possible & ~one_way)
+        if (closed == possible).all():
+            break
+        possible = closed
+    directions = np.argwhere(possible & (seen < AMPLE))
+    for done, (side, reaction) in enumerate(directions):
+        if possible[side, reaction] and seen[side, reaction] < AMPLE:
+            monitor.report("Finding blocked and one-way reactions", done / len(directions))
+            alone = np.zeros_like(possible)
+            alone[side, reaction] = True
+            push(alone)
+            if seen[side, reaction] <= BLOCKED_BELOW:
+                possible = _past_dead_ends(matrix, possible & ~alone)
+    reach, states = np.zeros((2, len(live))), np.zeros((len(witnesses), len(live)))
+    reach[:, live] = np.where(seen > BLOCKED_BELOW, seen, 0.0)
+    states[:, live] = np.reshape(witnesses, (len(witnesses), live.sum()))
+    return Variability(reach, states)
+
+
+def best_objective(S: sparse.csc_array, lower: Floats, upper: Floats, gain: Floats) -> float | None:
+    flux = LinearProgram(S, lower, upper).minimise(-gain)
+    return None if flux is None else float(gain @ flux)
+
+
+def _past_dead_ends(S: sparse.csc_array, possible: Mask) -> Mask:
+    """Close each direction that needs a metabolite which no other reaction can make, or use."""
+    possible = possible.copy()
+    rows, columns = S.indices, np.repeat(np.arange(S.shape[1]), np.diff(S.indptr))
+    side = (S.data < 0).astype(int)  # the direction in which each entry makes its metabolite
+    while True:
+        makes, uses = possible[side, columns], possible[1 - side, columns]
+        other_makers = np.bincount(rows, makes, S.shape[0])[rows] - makes
+        other_users = np.bincount(rows, uses, S.shape[0])[rows] - uses
+        no_outlet, no_source = makes & (other_users == 0), uses & (other_makers == 0)
+        if not (no_outlet.any() or no_source.any()):
+            return possible
+        possible[side[no_outlet], columns[no_outlet]] = False
+        possible[1 - side[no_source], columns[no_source]] = False

@@ -1,0 +1,1 @@
+"""Linear algebra, chain diagnostics and JAX set-up. No biology."""

@@ -1,0 +1,31 @@
+"""Names for the array types, and the decomposition that every rank decision uses."""
+
+import numpy as np
+import scipy.linalg
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Signs = NDArray[np.int8]
+Labels = NDArray[np.str_]
+
+# Absolute, so that a few very wide dimensions cannot hide the narrow ones.
+RANK_TOLERANCE = 1e-6
+
+
+def compact_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return u, s, vt with `matrix = (u * s) @ vt`, without the null dimensions."""
+    try:
+        u, s, vt = scipy.linalg.svd(matrix, full_matrices=False)
+    except scipy.linalg.LinAlgError:
+        # The faster divide-and-conquer driver can fail to converge at genome size.
+        u, s, vt = scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
+    rank = int((s > RANK_TOLERANCE).sum())
+    return u[:, :rank], s[:rank], vt[:rank]
+
+
+def full_rank_root(root: Floats) -> Floats:
+    """The square root of `root @ root.T` that has the fewest columns."""
+    u, s, _ = compact_svd(root)
+    return u * s

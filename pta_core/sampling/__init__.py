@@ -1,0 +1,1 @@
+"""Thermodynamic sampling (TFS) in JAX."""

@@ -1,0 +1,43 @@
+"""Draws of all chains, each with the verdict of its steady-state check."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pta_core.numerics.arrays import Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    positions: np.ndarray  # (chain, draw, dimension)
+    hidden: np.ndarray  # (chain, draw)
+    feasible: Mask  # (chain, draw)
+
+    def __len__(self) -> int:
+        return self.feasible.shape[1]
+
+    @staticmethod
+    def joined(parts: list["Draws"]) -> "Draws":
+        return Draws(
+            np.concatenate([part.positions for part in parts], axis=1),
+            np.concatenate([part.hidden for part in parts], axis=1),
+            np.concatenate([part.feasible for part in parts], axis=1),
+        )
+
+    def every_other(self) -> "Draws":
+        return Draws(self.positions[:, ::2], self.hidden[:, ::2], self.feasible[:, ::2])
+
+    @property
+    def shortest(self) -> int:
+        """The fewest feasible draws of any chain."""
+        return int(self.feasible.sum(axis=1).min())
+
+    @property
+    def aligned(self) -> Mask:
+        """Each chain's feasible draws, cut to the shortest chain's number."""
+        return self.feasible & (self.feasible.cumsum(axis=1) <= self.shortest)
+
+    def as_chains(self, values: np.ndarray) -> np.ndarray:
+        """Arrange one row per feasible draw as (chain, draw, variable), without gaps."""
+        shape = (len(self.feasible), self.shortest, values.shape[1])
+        return values[self.aligned[self.feasible]].reshape(shape)

@@ -1,0 +1,1 @@
+"""Thin wrappers of the optimisation libraries. No biology."""

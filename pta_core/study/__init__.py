@@ -1,0 +1,1 @@
+"""The saved project, and one function per analysis that every interface calls."""

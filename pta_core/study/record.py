@@ -1,0 +1,54 @@
+"""What `study.json` holds. Any change to its meaning needs a new format version and a migration."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from pta_core.curation.anomalies import Z_THRESHOLD
+from pta_core.network.edits import Change, SetEnergy
+from pta_core.records import Number, Record
+from pta_core.thermo.compartments import Compartment
+from pta_core.thermo.measurements import Concentration, Rate
+from pta_core.thermo.space import CONFIDENCE
+
+FORMAT_VERSION = 1
+DEFAULT_CONDITION = "default"
+
+
+class Settings(Record):
+    preset: str = "ecoli"  # gives the temperature and compartments that are not set below
+    temperature_K: Number | None = Field(default=None, ge=273, le=400)
+    compartments: dict[str, Compartment] = {}
+    only_compartments: list[str] = []
+    only_subsystems: list[str] = []
+    confidence: Number = Field(default=CONFIDENCE, gt=0, lt=1)
+    z_threshold: Number = Field(default=Z_THRESHOLD, gt=0)
+    matches: dict[str, str] = {}
+    energies: list[SetEnergy] = []
+    energies_ph: Number | None = Field(default=None, ge=0, le=14)
+    protected: list[str] = []
+
+
+class Condition(Record):
+    rates: dict[str, Rate] = {}
+    concentrations: dict[str, Concentration] = {}
+    medium: str | None = None
+    source: str = ""
+
+
+class Edit(Record):
+    change: Change
+    note: str = ""
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex[:12])
+    time: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+
+
+class StudyRecord(Record):
+    format_version: Literal[1] = 1
+    name: str
+    model_file: str = Field(pattern=r"^[^/\\:.][^/\\:]*$")  # a bare name, in `inputs/`
+    settings: Settings = Settings()
+    conditions: dict[str, Condition] = Field(default={DEFAULT_CONDITION: Condition()}, min_length=1)
+    edits: list[Edit] = []

@@ -1,0 +1,1 @@
+"""People's spreadsheets as tidy, typed rows."""

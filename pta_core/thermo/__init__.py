@@ -1,0 +1,1 @@
+"""Standard energies, priors, the thermodynamic space and its mode."""

@@ -1,0 +1,178 @@
+"""Which patterns of flux signs have a steady state: decided by LP, remembered as clauses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from pta_core.numerics.arrays import Floats, Mask, Signs
+from pta_core.solvers.linear import LinearProgram
+from pta_core.thermo.problem import Problem
+
+_TYPICAL_MIN_FLUX = 1e-5
+
+
+class Clauses:
+    """Sign patterns that cannot occur. Each is a row of -1, +1, and 0 for "either way"."""
+
+    def __init__(self, n_signs: int) -> None:
+        self._rows = np.zeros((64, n_signs), np.float32)
+        self._sizes = np.zeros(64, np.float32)
+        self._seen: set[bytes] = set()
+
+    def __len__(self) -> int:
+        return len(self._seen)
+
+    @property
+    def rows(self) -> Signs:
+        return self._rows[: len(self)].astype(np.int8)
+
+    def add(self, clause: Signs) -> None:
+        if clause.tobytes() in self._seen:
+            return
+        if len(self) == len(self._rows):
+            self._rows = np.concatenate([self._rows, np.zeros_like(self._rows)])
+            self._sizes = np.concatenate([self._sizes, np.zeros_like(self._sizes)])
+        self._rows[len(self)], self._sizes[len(self)] = clause, np.count_nonzero(clause)
+        self._seen.add(clause.tobytes())
+
+    def broken_by(self, signs: Signs) -> Signs:
+        return self._rows[: len(self)][self._shortfall(signs) == 0].astype(np.int8)
+
+    def allow(self, patterns: Signs) -> Mask:
+        return (self._shortfall(patterns) > 0).all(axis=-1)
+
+    def propagate(self, signs: Signs) -> Signs | None:
+        """Fill in the zeros that the clauses force. None where the signs break a clause."""
+        while True:
+            shortfall = self._shortfall(signs)
+            if (shortfall == 0).any():
+                return None
+            # An opposite sign falls short by 2, so 1 means exactly one sign is still open.
+            last_open = self._rows[: len(self)][shortfall == 1] * (signs == 0)
+            if not len(last_open):
+                return signs
+            forced = np.where(last_open.max(axis=0) > 0, -1, -last_open.min(axis=0))
+            signs = signs + forced.astype(np.int8)
+
+    def _shortfall(self, signs: Signs) -> np.ndarray:
+        return self._sizes[: len(self)] - signs.astype(np.float32) @ self._rows[: len(self)].T
+
+
+class Orthants:
+    """Steady-state feasibility for the signs of a problem's `reversible` reactions.
+
+    A sign of ±1 asks for at least `min_flux` that way; 0 leaves the reaction free.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.fixed_signs = problem.fixed_signs
+        self.reversible = np.flatnonzero(self.fixed_signs == 0)
+        self._columns = problem.gamma[self.reversible]
+        # Measure tiny fluxes in their own units, to lift them clear of the LP's tolerance.
+        units = np.ones(len(problem.lb))
+        units[problem.gamma] = np.minimum(problem.min_flux / _TYPICAL_MIN_FLUX, 1.0)
+        matrix = problem.S @ sparse.diags_array(units)
+        largest = abs(matrix).max(axis=1).toarray().ravel()
+        matrix = sparse.diags_array(1 / np.where(largest > 0, largest, 1.0)) @ matrix
+        self._transposed = sparse.csr_array(matrix.T)
+        least = problem.min_flux / units[problem.gamma]
+        self._least = least[self.reversible]
+        self._lower, self._upper = problem.lb / units, problem.ub / units
+        _impose(self._lower, self._upper, problem.gamma, self.fixed_signs, least)
+        self._program = LinearProgram(matrix, self._lower, self._upper)
+        self._verdicts: dict[bytes, bool] = {}
+        self.clauses = Clauses(len(self.reversible))
+        for clause in self._one_sided_balances(sparse.csr_array(matrix)):
+            self.clauses.add(clause)
+        self._names = problem.constrained[self.reversible]
+        self._n_evident = len(self.clauses)
+
+    def learned(self) -> list[dict[str, int]]:
+        """The clauses that took LPs to find, by reaction id."""
+        rows = self.clauses.rows[self._n_evident :]
+        return [dict(zip(self._names[row != 0], row[row != 0], strict=True)) for row in rows]
+
+    def recall(self, learned: list[dict[str, int]]) -> None:
+        """Take over another problem's clauses, where an LP shows that they hold here too."""
+        for named in learned:
+            clause = np.array([named.get(name, 0) for name in self._names], np.int8)
+            if not self.is_feasible(clause):
+                self.clauses.add(clause)
+
+    def expand(self, signs: Signs) -> Signs:
+        """Signs for all of `gamma`, from those of the reversible reactions."""
+        expanded = self.fixed_signs.copy()
+        expanded[self.reversible] = signs
+        return expanded
+
+    def is_feasible(self, signs: Signs) -> bool:
+        key = signs.tobytes()
+        if key not in self._verdicts:
+            self._verdicts[key] = self._solve(signs)
+        return self._verdicts[key]
+
+    def learn(self, signs: Signs, firmness: Floats | None = None) -> Signs | None:
+        """Keep and return a small part of `signs` with no steady state. None if they have one.
+
+        The least firm signs are dropped first: a clause of signs that seldom change rules out
+        the most. Signs of infinite firmness are not worth an LP each, and stay if the proof
+        uses them. Without any such, the clause is minimal.
+        """
+        key = signs.tobytes()
+        if self._verdicts.get(key) or self._solve(signs):
+            self._verdicts[key] = True
+            return None
+        firmness = np.zeros(len(signs)) if firmness is None else firmness
+        clause, proof = signs.copy(), self._proof(signs)
+        for literal in np.argsort(firmness, kind="stable"):
+            clause[literal] = 0
+            if not proof[literal]:
+                continue
+            if np.isinf(firmness[literal]) or self._solve(clause):
+                clause[literal] = signs[literal]
+            else:
+                proof = self._proof(clause)
+        if self._solve(clause):  # rounding spoiled a ray
+            clause = signs.copy()
+        self.clauses.add(clause)
+        return clause
+
+    def _solve(self, signs: Signs) -> bool:
+        lower, upper = self._lower.copy(), self._upper.copy()
+        _impose(lower, upper, self._columns, signs, self._least)
+        if (lower > upper).any():
+            return False
+        self._program.set_bounds(lower, upper)
+        return self._program.is_feasible()
+
+    def _proof(self, signs: Signs) -> Signs:
+        """The signs that the Farkas ray of the last solve rests on."""
+        ray = self._program.farkas_ray()
+        if ray is None:
+            return signs.copy()
+        weights = np.abs(self._transposed @ ray)
+        return signs * (weights[self._columns] > 1e-12 * weights.max())
+
+    def _one_sided_balances(self, matrix: sparse.csr_array) -> Iterator[Signs]:
+        """Clauses that need no LP: no metabolite is only made, or only used."""
+        position = np.full(matrix.shape[1], -1)
+        position[self._columns] = np.arange(len(self._columns))
+        for row in np.unique(matrix[:, self._columns].nonzero()[0]):
+            entries = slice(matrix.indptr[row], matrix.indptr[row + 1])
+            columns, coefficients = matrix.indices[entries], matrix.data[entries]
+            free = position[columns] >= 0
+            for side in (1, -1):
+                making = side * coefficients > 0
+                never_using = np.where(making, self._lower[columns] >= 0, self._upper[columns] <= 0)
+                if (free | never_using).all():
+                    clause = np.zeros(len(self._columns), np.int8)
+                    clause[position[columns[free]]] = np.where(making[free], 1, -1)
+                    yield clause
+
+
+def _impose(
+    lower: np.ndarray, upper: np.ndarray, columns: np.ndarray, signs: Signs, least: np.ndarray
+) -> None:
+    lower[columns] = np.maximum(lower[columns], np.where(signs > 0, least, -np.inf))
+    upper[columns] = np.minimum(upper[columns], np.where(signs < 0, -least, np.inf))
