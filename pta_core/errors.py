@@ -1,6 +1,7 @@
 """Errors meant for users. Each message names the item, the cause and the remedy."""
 
 from collections.abc import Iterable
+from typing import Any
 
 DONE, FAILED, BAD_INPUT, INFEASIBLE, UNFINISHED = 0, 1, 2, 3, 4
 
@@ -18,15 +19,23 @@ class InputError(PtaError):
 
 
 class InfeasibleError(PtaError):
-    """No state satisfies the constraints."""
+    """No state satisfies the constraints. `assessment` holds the conflicts and proposed repairs."""
 
     exit_status = INFEASIBLE
+
+    def __init__(self, message: str, assessment: Any = None) -> None:
+        super().__init__(message)
+        self.assessment = assessment
 
 
 class TimeLimitError(PtaError):
     """Time ran out before there was any answer. This proves nothing about the model."""
 
     exit_status = UNFINISHED
+
+
+class CancelledError(PtaError):
+    """The user stopped the run."""
 
 
 class SolverError(PtaError):

@@ -19,6 +19,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PTA_WORKBENCH_CACHE") or platformdirs.user_cache_path(_NAME))
 
 
+def app_folder() -> Path:
+    """Where `app.py` is: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "_app" if (package / "_app").exists() else package.parent
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of `path` only once it is whole."""

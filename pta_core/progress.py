@@ -14,6 +14,15 @@ class Progress:
     fraction: float | None = None
     seconds_left: float | None = None
 
+    def __str__(self) -> str:
+        text = self.message + (f" ({self.fraction:.0%})" if self.fraction else "")
+        if self.seconds_left is None:
+            return text
+        minutes = self.seconds_left / 60
+        return f"{text}, about " + (
+            f"{minutes:.0f} min left" if minutes > 2 else f"{self.seconds_left:.0f} s left"
+        )
+
 
 @dataclass(frozen=True)
 class Monitor:

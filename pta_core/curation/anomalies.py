@@ -79,6 +79,10 @@ class Mode:
         return _worst_first(table, "z_score")
 
     @property
+    def anomalous_items(self) -> set[str]:
+        return {*self.anomalies.metabolite, *self.reactions.query("anomalous").reaction}
+
+    @property
     def anomalies(self) -> pd.DataFrame:
         return self.metabolites.query("anomalous").drop(columns="anomalous").reset_index(drop=True)
 

@@ -37,4 +37,6 @@ def named(reactions: Labels, fluxes: Floats) -> Fluxes:
 
 
 def describe(fluxes: Fluxes) -> str:
-    return listing((key if value > 0 else f"{key} (backwards)" for key, value in fluxes.items()), 12)
+    return listing(
+        (key if value > 0 else f"{key} (backwards)" for key, value in fluxes.items()), 12
+    )

@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from pta_core.network.edits import Change
-from pta_core.network.model import Network
+from pta_core.network.model import Network, Reaction
 from pta_core.thermo.measurements import Rate
 from pta_core.thermo.problem import Problem
 
@@ -30,6 +30,11 @@ class Situation:
     rates: Mapping[str, Rate] = field(default_factory=dict)
     protected: frozenset[str] = frozenset()  # reactions that no repair may touch
 
+    def is_openable(self, reaction: Reaction) -> bool:
+        """Whether it is one-way because the model says so, and not by measurement or demand."""
+        one_way = (reaction.lower == 0) != (reaction.upper == 0)
+        return one_way and reaction.id not in self.rates and reaction.id not in self.protected
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -46,6 +51,9 @@ class Conflict:
     kind: Kind
     explanation: str
     parts: list[Fluxes]  # one, except where cycles are forced jointly
+    suspects: list[str] = field(
+        default_factory=list
+    )  # the likeliest reactions to be at fault first
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,15 @@
 """Why measured rates and bounds allow no steady state, and the least change that would."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from pta_core.curation.findings import Conflict, Infeasibility, Repair, Situation
+from pta_core.curation.openings import least_openings
 from pta_core.errors import listing
 from pta_core.network.edits import LimitInCondition, SetBounds
+from pta_core.network.variability import flux_variability
 from pta_core.numerics.arrays import Floats
 from pta_core.numerics.subsets import minimal_subset
 from pta_core.solvers.linear import LinearProgram
@@ -17,9 +21,45 @@ _HEADROOM_SHARE, _HEADROOM_SDS = 0.1, 0.25
 _UNSTATED_SD = 0.05  # of a bound's size
 
 
-def explain_rates(situation: Situation) -> Infeasibility:
-    conflict = _conflict(situation)
-    return Infeasibility([conflict], _least_change(situation, conflict))
+def explain_rates(situation: Situation, drg: Floats) -> Infeasibility:
+    """`drg` is a rough energy of each reaction, to tell which directions are doubtful."""
+    conflict, network = _conflict(situation), situation.network
+    lower, upper = network.bounds
+    relaxed = flux_variability(network.S, np.minimum(lower, 0.0), np.maximum(upper, 0.0))
+    boundary = np.array([reaction.is_boundary for reaction in network.reactions.values()])
+    if relaxed and boundary.any() and not relaxed.reach[:, boundary].any():
+        # Relaxing bounds would only leave a network in which nothing flows.
+        text = (
+            f"{conflict.explanation} In fact no exchange can carry any flux, whatever is demanded. "
+            f"The bounds could be met with {_missing_exchanges(situation)}: look for a closed "
+            "uptake, a missing transport or a wrong coefficient there."
+        )
+        return Infeasibility([replace(conflict, explanation=text)], [])
+    repairs = _least_change(situation, conflict)
+    if ways := least_openings(situation, drg):
+        options = "; or ".join(listing(way) for way in ways)
+        text = f"{conflict.explanation} It would be met if these could run backwards: {options}."
+        conflict = replace(
+            conflict, explanation=text, suspects=[key for way in ways for key in way]
+        )
+    return Infeasibility([conflict], repairs)
+
+
+def _missing_exchanges(situation: Situation) -> str:
+    """The least supply and removal of metabolites that would give a steady state."""
+    network = situation.network
+    identity, (lower, upper) = sparse.eye_array(len(network.metabolites)), network.bounds
+    extra = np.zeros(2 * len(network.metabolites))
+    program = LinearProgram(
+        sparse.hstack([network.S, identity, -identity]),
+        [*lower, *extra],
+        [*upper, *(extra + np.inf)],
+    )
+    solution = program.minimise(np.concatenate([0 * lower, extra + 1]))
+    assert solution is not None
+    names = [f"a {kind} of {key}" for kind in ("source", "sink") for key in network.metabolites]
+    amounts = solution[len(lower) :]
+    return listing((names[i] for i in np.argsort(-amounts) if amounts[i] > 1e-9), 5)
 
 
 def _conflict(situation: Situation) -> Conflict:
@@ -43,7 +83,8 @@ def _conflict(situation: Situation) -> Conflict:
 
     members = minimal_subset(suspects, infeasible)
     terms = [
-        f"{ids[i]} ≥ {lower[i]:.6g}" if side > 0 else f"{ids[i]} ≤ {upper[i]:.6g}" for i, side in members
+        f"{ids[i]} ≥ {lower[i]:.6g}" if side > 0 else f"{ids[i]} ≤ {upper[i]:.6g}"
+        for i, side in members
     ]
     together = " together" if len(terms) > 1 else ""
     text = f"No steady state satisfies {listing(terms, 12)}{together}, given the other reactions' directions."
@@ -55,7 +96,9 @@ def _least_change(situation: Situation, conflict: Conflict) -> list[Repair]:
     network = situation.network
     ids, (lower, upper) = np.array(list(network.reactions)), network.bounds
     measured = np.isin(ids, list(situation.rates))
-    elastic = np.flatnonzero((measured | (lower > 0) | (upper < 0)) & ~np.isin(ids, list(situation.protected)))
+    elastic = np.flatnonzero(
+        (measured | (lower > 0) | (upper < 0)) & ~np.isin(ids, list(situation.protected))
+    )
     sds = np.array([_sd(situation, ids[i], lower[i], upper[i]) for i in elastic])
     cost = np.where(measured[elastic], 1.0, _MODEL_BOUND_COST) / sds
     # A bound may give way as far as zero: the direction that it states stays.
@@ -77,14 +120,28 @@ def _least_change(situation: Situation, conflict: Conflict) -> list[Repair]:
 
     down, up = np.split(solution[len(ids) :], 2)
     repairs = []
-    for index, fall, rise, sd in zip(elastic, with_headroom(down, most_down), with_headroom(up, most_up), sds, strict=True):
+    for index, fall, rise, sd in zip(
+        elastic, with_headroom(down, most_down), with_headroom(up, most_up), sds, strict=True
+    ):
         if fall or rise:
             reaction = network.reactions[ids[index]]
-            bounds = {"reaction": reaction.id, "lower": reaction.lower - fall, "upper": reaction.upper + rise}
-            change = LimitInCondition(condition=situation.condition, **bounds) if measured[index] else SetBounds(**bounds)
+            bounds = {
+                "reaction": reaction.id,
+                "lower": reaction.lower - fall,
+                "upper": reaction.upper + rise,
+            }
+            change = (
+                LimitInCondition(condition=situation.condition, **bounds)
+                if measured[index]
+                else SetBounds(**bounds)
+            )
             stated = measured[index] and situation.rates[reaction.id].sd
             size = f"{(fall + rise) / sd:.2g} sd" if stated else f"{fall + rise:.3g}"
-            why = conflict.explanation if reaction.id in conflict.parts[0] else "No steady state satisfies it."
+            why = (
+                conflict.explanation
+                if reaction.id in conflict.parts[0]
+                else "No steady state satisfies it."
+            )
             repairs.append(Repair(change, f"{why} Its range widens by {size}."))
     return repairs
 

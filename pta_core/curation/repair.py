@@ -1,14 +1,16 @@
 """Why a condition breaks the second law, and a least set of changes that mends it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pta_core.curation.cycles import cycle_conflict, describe, named
 from pta_core.curation.findings import Conflict, Infeasibility, Prepared, Repair
 from pta_core.errors import listing
-from pta_core.network.edits import Change, Exempt, LimitInCondition, SetBounds
+from pta_core.network.edits import Change, Exempt, LimitInCondition, made_reversible
 from pta_core.network.elementary import cycle_directions
 from pta_core.network.variability import BLOCKED_BELOW, flux_variability
-from pta_core.numerics.arrays import Floats, Mask, Signs
+from pta_core.numerics.arrays import RANK_TOLERANCE, Floats, Mask, Signs
 from pta_core.numerics.least_norm import Point
 from pta_core.numerics.subsets import minimal_subset
 from pta_core.progress import Monitor
@@ -45,11 +47,11 @@ def explain_directions(prepared: Prepared, space: Space, monitor: Monitor) -> In
         reaction = str(problem.constrained[index])
         change: Change = Exempt(reaction=reaction)
         if not plan.exempt[index]:
-            change = _made_reversible(prepared, reaction)
+            change = made_reversible(prepared.situation.network.reactions[reaction])
         elif conflict.kind != "energies" and switch.turn_off(int(index)):
             condition = prepared.situation.condition
             change = LimitInCondition(reaction=reaction, lower=0, upper=0, condition=condition)
-        conflicts.append(conflict)
+        conflicts.append(replace(conflict, suspects=_by_doubt(space, conflict)))
         repairs.append(Repair(change, conflict.explanation))
     return Infeasibility(conflicts, repairs if repairable else [])
 
@@ -67,16 +69,27 @@ def explain_energies(prepared: Prepared, space: Space, signs: Signs) -> Infeasib
         return solve(signs * chosen).squared_norm > space.squared_radius
 
     point = solve(signs)
-    members = minimal_subset(list(point.active[np.argsort(-space.least_norm.savings(point))]), too_far)
-    part = named(prepared.problem.constrained, 1.0 * signs * np.isin(np.arange(len(signs)), members))
-    z = space.concentration_z(space.whitened(solve(signs * np.isin(np.arange(len(signs)), members))))
-    strained = [f"{prepared.problem.species[i]} (z = {z[i]:+.1f})" for i in np.argsort(-np.abs(z))[:4] if abs(z[i]) > 1]
+    members = minimal_subset(
+        list(point.active[np.argsort(-space.least_norm.savings(point))]), too_far
+    )
+    part = named(
+        prepared.problem.constrained, 1.0 * signs * np.isin(np.arange(len(signs)), members)
+    )
+    z = space.concentration_z(
+        space.whitened(solve(signs * np.isin(np.arange(len(signs)), members)))
+    )
+    strained = [
+        f"{prepared.problem.species[i]} (z = {z[i]:+.1f})"
+        for i in np.argsort(-np.abs(z))[:4]
+        if abs(z[i]) > 1
+    ]
     text = (
         f"For {describe(part)} to run downhill, concentrations and standard energies would have to "
         f"lie outside their confidence region (|m|² is {point.squared_norm:,.0f}; the limit is "
         f"{space.squared_radius:,.0f})."
     ) + (f" The strain falls on {listing(strained)}." if strained else "")
     conflict = Conflict("energies", text, [part])
+    conflict = replace(conflict, suspects=_by_doubt(space, conflict))
     changeable, openable = _is_changeable(prepared), _is_openable(prepared)
     walls, flux_signs, repairs = signs.copy(), signs.copy(), []
     while point.squared_norm > space.squared_radius:
@@ -88,10 +101,23 @@ def explain_energies(prepared: Prepared, space: Space, signs: Signs) -> Infeasib
         point, reaction = solve(walls), str(prepared.problem.constrained[index])
         change: Change = Exempt(reaction=reaction)
         if openable[index] and _runs_backwards(prepared, flux_signs, int(index)):
-            change, flux_signs[index] = _made_reversible(prepared, reaction), -signs[index]
+            change, flux_signs[index] = (
+                made_reversible(prepared.situation.network.reactions[reaction]),
+                -signs[index],
+            )
         saved = f"Its direction alone adds {before - point.squared_norm:,.0f} to |m|²."
         repairs.append(Repair(change, f"{text} {saved}"))
     return Infeasibility([conflict], repairs)
+
+
+def _by_doubt(space: Space, conflict: Conflict) -> list[str]:
+    """The conflict's reactions, those that it takes furthest uphill first."""
+    z = space.drg_mean / np.maximum(space.drg_sd, RANK_TOLERANCE)
+    uphill = dict(zip(space.problem.constrained, z, strict=True))
+    members = sorted(
+        (-np.sign(flux) * uphill[key], key) for part in conflict.parts for key, flux in part.items()
+    )
+    return list(dict.fromkeys(key for _, key in members))
 
 
 def _is_changeable(prepared: Prepared) -> Mask:
@@ -99,11 +125,9 @@ def _is_changeable(prepared: Prepared) -> Mask:
 
 
 def _is_openable(prepared: Prepared) -> Mask:
-    """Reactions that are one-way because the model says so, and not by measurement or demand."""
     situation = prepared.situation
     reactions = [situation.network.reactions[key] for key in prepared.problem.constrained]
-    declared = [0 in (r.lower, r.upper) and r.id not in situation.rates for r in reactions]
-    return _is_changeable(prepared) & declared
+    return np.array([situation.is_openable(reaction) for reaction in reactions])
 
 
 def _can_turn(prepared: Prepared, candidates: Mask) -> Mask:
@@ -122,18 +146,16 @@ def _runs_backwards(prepared: Prepared, signs: Signs, index: int) -> bool:
     return orthants.is_feasible(signs[orthants.reversible])
 
 
-def _made_reversible(prepared: Prepared, reaction: str) -> SetBounds:
-    old = prepared.situation.network.reactions[reaction]
-    size = max(old.upper, -old.lower)
-    return SetBounds(reaction=reaction, lower=-size, upper=size)
-
-
 def _as_conflict(space: Space, cycles: list[Floats]) -> Conflict:
     problem = space.problem
     parts = [named(problem.constrained, cycle) for cycle in cycles]
     if len(parts) != 1:
         ways = listing((f"[{describe(part)}]" for part in parts), 3)
-        return Conflict("joint cycles", f"Whichever way the reversible reactions run, one of these cycles closes: {ways}.", parts)
+        return Conflict(
+            "joint cycles",
+            f"Whichever way the reversible reactions run, one of these cycles closes: {ways}.",
+            parts,
+        )
     if np.abs(problem.S[:, problem.gamma] @ cycles[0]).max() < 1e-6:
         return cycle_conflict(parts[0])
     text = (
@@ -147,7 +169,9 @@ def _explain_min_flux(prepared: Prepared, monitor: Monitor) -> Infeasibility:
     problem = prepared.problem
     found = flux_variability(problem.S, problem.lb, problem.ub, monitor)
     reach = found.reach.max(axis=0)[problem.gamma] if found else np.zeros(len(problem.gamma))
-    stuck = problem.constrained[reach < np.minimum(problem.min_flux, reach.max(initial=BLOCKED_BELOW))]
+    stuck = problem.constrained[
+        reach < np.minimum(problem.min_flux, reach.max(initial=BLOCKED_BELOW))
+    ]
     text = "No steady state gives every constrained reaction its least flux"
     text += f": {listing(stuck)} cannot reach it." if len(stuck) else " at once. Lower min_flux."
     repairs = [Repair(Exempt(reaction=str(reaction)), text) for reaction in stuck]

@@ -122,17 +122,23 @@ class Lump(_Change):
         first, second = network.reaction(self.first), network.reaction(self.second)
         pair = f"{self.first} and {self.second}"
         if first is second or not all(self.metabolite in r.stoichiometry for r in (first, second)):
-            raise InputError(f"{pair} do not share {self.metabolite}. Choose its maker and its user.")
+            raise InputError(
+                f"{pair} do not share {self.metabolite}. Choose its maker and its user."
+            )
         ratio = -first.stoichiometry[self.metabolite] / second.stoichiometry[self.metabolite]
         low, high = sorted([second.lower / ratio, second.upper / ratio])
         lower, upper = max(first.lower, low) + 0.0, min(first.upper, high) + 0.0
         net = combined(first.stoichiometry, second.stoichiometry, ratio)
         if lower > upper or lower == upper == 0 or not net:
-            raise InputError(f"{pair} do not form a path through {self.metabolite}. Choose another pair.")
+            raise InputError(
+                f"{pair} do not form a path through {self.metabolite}. Choose another pair."
+            )
         rules = [f"({r.gene_rule})" for r in (first, second) if r.gene_rule]
         name = f"{first.name or first.id} + {second.name or second.id} (channelled)"
         objective = first.objective + ratio * second.objective
-        return Reaction(self.reaction, net, lower, upper, name, first.subsystem, objective, " and ".join(rules))
+        return Reaction(
+            self.reaction, net, lower, upper, name, first.subsystem, objective, " and ".join(rules)
+        )
 
     def apply(self, network: Network) -> Network:
         _require_new(network, self.reaction)
@@ -169,7 +175,9 @@ class Accept(_Change):
     item: str
 
     def apply(self, network: Network) -> Network:
-        require_known("metabolite or reaction", [self.item], network.metabolites | network.reactions)
+        require_known(
+            "metabolite or reaction", [self.item], network.metabolites | network.reactions
+        )
         return network
 
     def describe(self) -> str:
@@ -177,9 +185,22 @@ class Accept(_Change):
 
 
 Change = Annotated[
-    SetBounds | LimitInCondition | SetEquation | AddReaction | RemoveReaction | Lump | Exempt | SetEnergy | Accept,
+    SetBounds
+    | LimitInCondition
+    | SetEquation
+    | AddReaction
+    | RemoveReaction
+    | Lump
+    | Exempt
+    | SetEnergy
+    | Accept,
     Field(discriminator="kind"),
 ]
+
+
+def made_reversible(reaction: Reaction) -> SetBounds:
+    size = max(reaction.upper, -reaction.lower)
+    return SetBounds(reaction=reaction.id, lower=-size, upper=size)
 
 
 def combined(first: dict[str, float], second: dict[str, float], ratio: float) -> dict[str, float]:
@@ -192,7 +213,9 @@ def parse_equation(text: str) -> dict[str, float]:
     """Read "a_c + 2 b_c --> c_c". The arrow only parts the sides; bounds give the direction."""
     parts = _ARROW.split(text.strip())
     if len(parts) != 3:
-        raise InputError(f"{text!r} needs one arrow with spaces round it, as in 'a_c + 2 b_c --> c_c'.")
+        raise InputError(
+            f"{text!r} needs one arrow with spaces round it, as in 'a_c + 2 b_c --> c_c'."
+        )
     total: dict[str, float] = {}
     for sign, side in ((-1.0, parts[0]), (1.0, parts[2])):
         for term in filter(None, map(str.strip, re.split(r"\s\+\s", side))):
@@ -202,7 +225,9 @@ def parse_equation(text: str) -> dict[str, float]:
             except ValueError:
                 coefficient = math.nan
             if not 0 < coefficient < math.inf:
-                raise InputError(f"{term!r} is not a term. Write a number, a space and an id: '2 h_c'.")
+                raise InputError(
+                    f"{term!r} is not a term. Write a number, a space and an id: '2 h_c'."
+                )
             total = combined(total, {metabolite: coefficient}, sign)
     if not total:
         raise InputError(f"{text!r} changes nothing. Give different metabolites on its two sides.")

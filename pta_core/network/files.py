@@ -21,7 +21,14 @@ from pta_core.errors import InputError, listing
 from pta_core.limits import MAX_FILE_BYTES, MAX_MODEL_BYTES, MAX_REACTIONS, check_size
 from pta_core.network.model import Metabolite, Network, Reaction
 
-FORMATS = {"xml": "SBML", "sbml": "SBML", "json": "JSON", "yaml": "YAML", "yml": "YAML", "mat": "MAT"}
+FORMATS = {
+    "xml": "SBML",
+    "sbml": "SBML",
+    "json": "JSON",
+    "yaml": "YAML",
+    "yml": "YAML",
+    "mat": "MAT",
+}
 _NETWORK = TypeAdapter(Network)
 
 
@@ -39,8 +46,9 @@ def read_network(path: Path) -> Network:
     return cached("models", key, _NETWORK, lambda: _to_network(_parse(path, kind, data), path))
 
 
-def read_cobra_model(path: Path) -> Any:
-    return _parse(path, *_read(path))
+def read_cobra_model(path: Path, id_rules: dict[str, Any] | None = None) -> Any:
+    """`id_rules` take the place of cobra's own for SBML ids."""
+    return _parse(path, *_read(path), id_rules)
 
 
 @contextmanager
@@ -84,7 +92,7 @@ def _check_reaction_count(path: Path, count: int) -> None:
         )
 
 
-def _parse(path: Path, kind: str, data: bytes) -> Any:
+def _parse(path: Path, kind: str, data: bytes, id_rules: dict[str, Any] | None = None) -> Any:
     try:
         with quiet_cobra():
             import cobra.io
@@ -97,16 +105,19 @@ def _parse(path: Path, kind: str, data: bytes) -> Any:
             if kind == "YAML":
                 return _from_document(cobra.io.yaml.yaml.load(io.BytesIO(data)))
             uncharged = _species_without_charge(data)
-            model = cobra.io.read_sbml_model(io.StringIO(data.decode("utf-8-sig")))
+            rules = id_rules or cobra.io.sbml.F_REPLACE
+            model = cobra.io.read_sbml_model(io.StringIO(data.decode("utf-8-sig")), f_replace=rules)
             for species in uncharged:
                 # cobra reads an absent charge as 0.
-                metabolite = model.metabolites.get_by_id(cobra.io.sbml.F_REPLACE["F_SPECIE"](species))
+                metabolite = model.metabolites.get_by_id(rules["F_SPECIE"](species))
                 if metabolite.charge == 0 and "CHARGE" not in metabolite.notes:
                     metabolite.charge = None
             return model
     except Exception as error:  # cobra's readers raise every kind
         cause = error.__cause__ or error
-        detail = f"the entry {cause} is missing" if isinstance(cause, KeyError) else str(cause).strip()
+        detail = (
+            f"the entry {cause} is missing" if isinstance(cause, KeyError) else str(cause).strip()
+        )
         raise InputError(
             f"{path.name} is not a valid {kind} model: {detail[:300]}. "
             "Correct the file, or export it again from the tool that made it."
@@ -180,7 +191,9 @@ def _to_network(model: Any, path: Path) -> Network:
     used = dict.fromkeys(metabolite.compartment for metabolite in metabolites.values())
     names = model.compartments
     compartments = {key: str(names.get(key) or key) for key in used}
-    return Network(str(model.id or path.name.partition(".")[0]), compartments, metabolites, reactions)
+    return Network(
+        str(model.id or path.name.partition(".")[0]), compartments, metabolites, reactions
+    )
 
 
 def _to_metabolite(metabolite: Any, charged: bool) -> Metabolite:

@@ -76,7 +76,9 @@ class Network:
         return sparse.csc_array(
             (
                 np.array([value for column in columns for value in column.values()], float),
-                np.array([row[metabolite] for column in columns for metabolite in column], np.int32),
+                np.array(
+                    [row[metabolite] for column in columns for metabolite in column], np.int32
+                ),
                 np.cumsum([0, *map(len, columns)], dtype=np.int32),
             ),
             shape=(len(row), len(columns)),
@@ -134,5 +136,9 @@ def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None
     for name in names:
         if name not in options:
             close = difflib.get_close_matches(name, list(options), n=3)
-            remedy = f"Did you mean {listing(close)}?" if close else f"It has {listing(options) or 'none'}."
+            remedy = (
+                f"Did you mean {listing(close)}?"
+                if close
+                else f"It has {listing(options) or 'none'}."
+            )
             raise InputError(f"The model has no {kind} {name!r}. {remedy}")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from pta_core.network.model import Network
 from pta_core.numerics.arrays import Floats, Mask
 from pta_core.progress import Monitor
 from pta_core.solvers.linear import TOLERANCE, LinearProgram
 
 BLOCKED_BELOW = 1e-8
 AMPLE = 1e-2
+_NOISE_FACTOR = 100  # a flux counts only if it stands this far above its state's imbalance
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,8 @@ def flux_variability(
         """Keep a steady state if it goes further than those before."""
         if flux is None:
             return False
-        reach = np.minimum([flux, -flux], AMPLE)
+        noise = _NOISE_FACTOR * np.abs(matrix @ flux).max(initial=0.0)
+        reach = np.minimum([flux, -flux], AMPLE) * (np.abs(flux) > noise)
         if further := bool((reach > seen * 1.001 + TOLERANCE).any()):
             witnesses.append(flux)
             np.maximum(seen, reach, out=seen)
@@ -52,7 +55,10 @@ def flux_variability(
 
     def push(directions: Mask) -> bool:
         monitor.check("finding the blocked reactions")
-        return record(program.minimise(1.0 * directions[1] - 1.0 * directions[0]))
+        flux = program.minimise(1.0 * directions[1] - 1.0 * directions[0])
+        if flux is not None and np.abs(matrix @ flux).max(initial=0.0) > TOLERANCE / 10:
+            flux = program.polished_point()
+        return record(flux)
 
     if earlier is not None:
         within = ((earlier >= lower - TOLERANCE) & (earlier <= upper + TOLERANCE)).all(axis=1)
@@ -86,8 +92,10 @@ def flux_variability(
     return Variability(reach, states)
 
 
-def best_objective(S: sparse.csc_array, lower: Floats, upper: Floats, gain: Floats) -> float | None:
-    flux = LinearProgram(S, lower, upper).minimise(-gain)
+def best_objective(network: Network) -> float | None:
+    """The optimum of flux balance analysis. None where there is no steady state."""
+    gain = np.array([reaction.objective for reaction in network.reactions.values()])
+    flux = LinearProgram(network.S, *network.bounds).minimise(-gain)
     return None if flux is None else float(gain @ flux)
 
 

@@ -69,8 +69,13 @@ class LeastNorm:
 
     def savings(self, point: Point) -> Floats:
         """About how far |x|² would fall if each active limit alone were lifted."""
+        return self.relief(point, point.values[point.active])
+
+    def relief(self, point: Point, overlaps: Floats) -> Floats:
+        """About how far `u @ x` would fall, likewise, where `overlaps = rows[active] @ u`."""
+        lengths = self._lengths[point.active]
         inverse = np.linalg.inv(self._gram[np.ix_(point.active, point.active)])
-        return (point.weights * self._lengths[point.active]) ** 2 / np.diag(inverse)
+        return point.weights * lengths * (inverse @ (overlaps / lengths)) / np.diag(inverse)
 
     def _factor(self, active: Indices) -> Floats:
         return lapack.dpotrf(self._gram[active[:, None], active], lower=True, clean=True)[0]

@@ -145,7 +145,9 @@ class DirectionFinder:
             shape = np.round(changes.data[start:end] / changes.data[start], 6)
             first.setdefault(changes.indices[start:end].tobytes() + shape.tobytes(), move)
         kept = np.array(list(first.values()))
-        return Directions(changes[kept], crossing[kept], sparse.csr_array(self._jumps(changes[kept])))
+        return Directions(
+            changes[kept], crossing[kept], sparse.csr_array(self._jumps(changes[kept]))
+        )
 
 
 def _metabolite_moves(space: ReducedSpace) -> sparse.csr_array:

@@ -60,7 +60,10 @@ class _Walk(NamedTuple):
 def advance(key: jax.Array, chains: Chains, target: Target, moves: Moves, n_sweeps: int) -> Chains:
     """Run every chain through the schedule `n_sweeps` times."""
     return lax.fori_loop(
-        0, n_sweeps, lambda i, state: _sweep(jax.random.fold_in(key, i), state, target, moves), chains
+        0,
+        n_sweeps,
+        lambda i, state: _sweep(jax.random.fold_in(key, i), state, target, moves),
+        chains,
     )
 
 

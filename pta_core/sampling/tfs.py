@@ -30,6 +30,7 @@ class Run:
     draws: Draws
     diagnostics: Diagnostics
     warmed_up: bool
+    trapped: bool
     warm_up_seconds: float
     device: str
 
@@ -56,9 +57,10 @@ def run_chains(
     warm_up = WarmUp(ensemble, np.random.default_rng(options.seed), monitor)
     while True:
         sweeps = warm_up.run()
-        warmed_up, seconds = not monitor.expired, monitor.seconds - started
-        if result := _sample(ensemble, sweeps, options.min_ess, monitor):
-            return Run(reduced, *result, warmed_up, seconds, device.platform)
+        warmed_up, seconds = not (monitor.expired or warm_up.trapped), monitor.seconds - started
+        limit = monitor if warmed_up else monitor.within(0)
+        if result := _sample(ensemble, sweeps, options.min_ess, limit):
+            return Run(reduced, *result, warmed_up, warm_up.trapped, seconds, device.platform)
 
 
 def _sample(

@@ -10,7 +10,7 @@ from pta_core.thermo.orthants import Clauses
 
 _DRAWS_TRIED = 12
 _SETS_KEPT = 2
-_LARGEST_TURN = 24
+_LARGEST_TURN = 100
 
 
 def joint_turns(

@@ -15,6 +15,7 @@ _SLOWEST_ALLOWED = 6.0  # autocorrelation time in draws, so a round spans severa
 _SLOWEST_WANTED = 3.0  # in sampling, where each kept draw costs an LP
 _MOST_FAILURES = 0.06
 _MOST_SWEEPS = 256
+_GIVE_UP_SWEEPS = 64
 
 
 class WarmUp:
@@ -26,10 +27,13 @@ class WarmUp:
         self._turnable = ensemble.space.orthants.fixed_signs == 0
         self._slowness = np.ones(len(self._turnable))
         self._sweeps, self._round = 1, 0
+        self.trapped = False  # chains sit in different modes, and none crosses over
         monitor.report("Compiling the sampler")
         basic = self._finder.basic()
         # The starts lie in corners, where the walls say nothing yet about typical draws.
-        ensemble.use(basic, basic.schedule(self._slowness, np.zeros_like(self._turnable), self._rng))
+        ensemble.use(
+            basic, basic.schedule(self._slowness, np.zeros_like(self._turnable), self._rng)
+        )
         self._draws = Draws.joined([ensemble.explore(2, check=False) for _ in range(8)][4:])
 
     def run(self) -> int:
@@ -39,6 +43,9 @@ class WarmUp:
             mixed = slowest <= _SLOWEST_ALLOWED or self._sweeps >= _MOST_SWEEPS
             if mixed and failures <= _MOST_FAILURES and self._round > 1:
                 return max(1, round(self._sweeps * slowest / _SLOWEST_WANTED))
+            if self._sweeps >= _GIVE_UP_SWEEPS and slowest > 0.98 * _WINDOW:
+                self.trapped = True
+                break
             if not mixed:
                 self._sweeps *= 2
         return 1

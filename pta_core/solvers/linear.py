@@ -67,6 +67,11 @@ class LinearProgram:
     def point(self) -> Floats:
         return np.array(self._highs.getSolution().col_value)
 
+    def polished_point(self) -> Floats | None:
+        """The last optimum from a fresh factorisation, free of the error that updates gather."""
+        self._highs.setBasis(self._highs.getBasis())
+        return self.point() if self._run() else None
+
     def farkas_ray(self) -> Floats | None:
         """Row multipliers that prove the last solve infeasible, up to their sign."""
         _, found, ray = self._highs.getDualRay()

@@ -1,18 +1,28 @@
 """Assess a condition: its coverage, its conflicts or else its mode and anomalies."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from pta_core.curation.anomalies import Mode
 from pta_core.curation.cycles import forced_cycles
-from pta_core.curation.findings import KIND_TITLES, Conflict, Fluxes, Infeasibility, Prepared, Repair
+from pta_core.curation.findings import (
+    KIND_TITLES,
+    Conflict,
+    Fluxes,
+    Infeasibility,
+    Prepared,
+    Repair,
+)
 from pta_core.curation.repair import explain_directions, explain_energies
 from pta_core.errors import InfeasibleError
 from pta_core.progress import Monitor
-from pta_core.study.cases import Case, Memory
+from pta_core.study.cases import Case, StudyCase
+from pta_core.study.memory import Memory
 from pta_core.thermo.mode import find_state
 from pta_core.thermo.orthants import Orthants
 from pta_core.thermo.pmo import ModeSearch
@@ -31,7 +41,8 @@ class Assessment:
     prepared: Prepared | None  # None where there is no steady state
     found: Mode | None
     bound: float  # no state has a smaller |m|²
-    conflicts: list[Conflict]  # those repaired, then those that stand
+    conflicts: list[Conflict]  # those that stand
+    mended: list[Conflict]
     forced: list[Fluxes]
     applied: list[Repair]
     proposed: list[Repair]
@@ -42,7 +53,7 @@ class Assessment:
     def mode(self) -> Mode:
         """The most probable state. Raises `InfeasibleError` where there is none."""
         if self.found is None:
-            raise InfeasibleError(self.verdict)
+            raise InfeasibleError(self.verdict, self)
         return self.found
 
     @property
@@ -57,7 +68,12 @@ class Assessment:
     def coverage(self) -> pd.DataFrame:
         if self.prepared:
             return self.prepared.coverage.copy()
-        blank = {"constrained": False, "reason": "no steady state", "drg0_mean": math.nan, "drg0_sd": math.nan}
+        blank = {
+            "constrained": False,
+            "reason": "no steady state",
+            "drg0_mean": math.nan,
+            "drg0_sd": math.nan,
+        }
         return pd.DataFrame({"reaction": list(self.case.network.reactions), **blank})
 
     @property
@@ -90,10 +106,16 @@ class Assessment:
         )
 
     def _infeasible_verdict(self) -> str:
-        lines = [f"{KIND_TITLES[c.kind]}: {c.explanation}" for c in self.conflicts[-10:]]
+        lines = [f"{KIND_TITLES[c.kind]}: {c.explanation}" for c in self.conflicts[:10]]
         if len(self.conflicts) > 10:
-            lines.append(f"({len(self.conflicts) - 10} more conflicts are listed with the results.)")
-        remedy = "No change to the reactions that are not protected can mend it. Lift a protection, or correct the model."
+            lines.append(
+                f"({len(self.conflicts) - 10} more conflicts are listed with the results.)"
+            )
+        remedy = (
+            "There is no automatic repair. Correct the model"
+            + ", or protect fewer reactions" * bool(self.case.settings.protected)
+            + "."
+        )
         if self.proposed:
             changes = [repair.change.describe() for repair in self.proposed]
             more = f"; and {len(changes) - 5} more" if len(changes) > 5 else ""
@@ -125,14 +147,37 @@ class Assessment:
     def tables(self) -> dict[str, pd.DataFrame]:
         conflicts = pd.DataFrame(
             [
-                (number, conflict.kind, part_number, reaction, coefficient, conflict.explanation)
-                for number, conflict in enumerate(self.conflicts, 1)
+                (
+                    number,
+                    conflict.kind,
+                    part_number,
+                    reaction,
+                    coefficient,
+                    number <= len(self.mended),
+                    conflict.explanation,
+                )
+                for number, conflict in enumerate(self.mended + self.conflicts, 1)
                 for part_number, part in enumerate(conflict.parts, 1)
                 for reaction, coefficient in part.items()
             ],
-            columns=["conflict", "kind", "part", "reaction", "coefficient", "explanation"],
+            columns=[
+                "conflict",
+                "kind",
+                "part",
+                "reaction",
+                "coefficient",
+                "repaired",
+                "explanation",
+            ],
         )
-        tables = {"coverage": self.coverage, "cycles": self.cycles, "conflicts": conflicts, "repairs": self.repairs}
+        tables = {
+            "coverage": self.coverage,
+            "cycles": self.cycles,
+            "conflicts": conflicts,
+            "repairs": self.repairs,
+        }
+        if isinstance(self.case, StudyCase) and self.case.study.table_rows is not None:
+            tables["table_rows"] = self.case.study.table_rows
         if self.found is None:
             return tables | {"proposed_repairs": repair_table(self.proposed)}
         return tables | {
@@ -140,6 +185,9 @@ class Assessment:
             "mode_metabolites": self.found.metabolites,
             "mode_reactions": self.found.reactions,
         }
+
+    def other_files(self) -> dict[str, Callable[[Path], object]]:
+        return {"problem.npz": self.prepared.problem.save} if self.prepared else {}
 
 
 def repair_table(repairs: list[Repair]) -> pd.DataFrame:
@@ -156,7 +204,7 @@ def assess_case(
 ) -> Assessment:
     """Solve a case, and with `repair` change it until it can be solved."""
     memory = replace(memory or Memory())
-    conflicts: list[Conflict] = []
+    mended: list[Conflict] = []
     forced: list[Fluxes] = []
     applied: list[Repair] = []
     for rounds_left in reversed(range(_MOST_REPAIR_ROUNDS)):
@@ -164,12 +212,25 @@ def assess_case(
         if not isinstance(outcome, Infeasibility):
             break
         if prepared:
-            forced += [cycle for cycle in forced_cycles(prepared.problem).cycles if cycle not in forced]
-        conflicts += outcome.conflicts
+            forced += [
+                cycle for cycle in forced_cycles(prepared.problem).cycles if cycle not in forced
+            ]
         if not (repair and outcome.repairs and rounds_left):
             return Assessment(
-                "infeasible", case, prepared, None, math.inf, conflicts, forced, applied, outcome.repairs, memory, monitor.seconds
+                "infeasible",
+                case,
+                prepared,
+                None,
+                math.inf,
+                outcome.conflicts,
+                mended,
+                forced,
+                applied,
+                outcome.repairs,
+                memory,
+                monitor.seconds,
             )
+        mended += outcome.conflicts
         applied += outcome.repairs
         case = case.repaired(outcome.repairs)
     assert prepared and not isinstance(outcome, Infeasibility)
@@ -179,9 +240,28 @@ def assess_case(
     search.prove(monitor.within(proof_seconds))
     assert search.best
     memory.clauses = orthants.learned()
-    mode = Mode(prepared, space, orthants.expand(search.best.signs), search.best.point, case.settings.z_threshold)
+    mode = Mode(
+        prepared,
+        space,
+        orthants.expand(search.best.signs),
+        search.best.point,
+        case.settings.z_threshold,
+    )
     status = "done" if search.finished else "unfinished"
-    return Assessment(status, case, prepared, mode, search.bound, conflicts, forced, applied, [], memory, monitor.seconds)
+    return Assessment(
+        status,
+        case,
+        prepared,
+        mode,
+        search.bound,
+        [],
+        mended,
+        forced,
+        applied,
+        [],
+        memory,
+        monitor.seconds,
+    )
 
 
 def _solve(

@@ -10,21 +10,13 @@ from pta_core.curation.rates import explain_rates
 from pta_core.errors import listing
 from pta_core.network.edits import Exempt, LimitInCondition, SetBounds
 from pta_core.network.model import Metabolite, Network, Reaction
-from pta_core.network.variability import flux_variability
 from pta_core.progress import Monitor
 from pta_core.solvers.linear import LinearProgram
+from pta_core.study.memory import Memory
 from pta_core.study.record import DEFAULT_CONDITION, Edit, Settings
 from pta_core.study.study import Study
-from pta_core.thermo.preparation import prepare
+from pta_core.thermo.preparation import expected_energies, prepare
 from pta_core.thermo.problem import Problem
-
-
-@dataclass
-class Memory:
-    """What one solve leaves for the next. Each item is checked again before it is used."""
-
-    steady_states: pd.DataFrame = field(default_factory=pd.DataFrame)  # a column per reaction
-    clauses: list[dict[str, int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +36,9 @@ class StudyCase:
         monitor.report("Reading the model and matching its compounds")
         situation, scope = self.study.situation(self.condition), self.study.scope
         network, chemistry = situation.network, self.study.chemistry
-        earlier = memory.steady_states.reindex(columns=list(network.reactions), fill_value=0.0)
-        found = flux_variability(network.S, *network.bounds, monitor, earlier.to_numpy(float))
+        found = memory.variability(network, monitor)
         if found is None:
-            return explain_rates(situation)
-        memory.steady_states = pd.DataFrame(found.witnesses, columns=earlier.columns)
+            return explain_rates(situation, expected_energies(network, chemistry))
         concentrations = self.study.concentrations(self.condition)
         return Prepared(situation, *prepare(network, found.reach, chemistry, concentrations, scope))
 
@@ -70,24 +60,38 @@ class StudyCase:
         if medium := study.medium(self.condition):
             rates = study.record.conditions[self.condition].rates
             closed = medium.closed_uptakes(study.network, study.matches, study.compartments, rates)
-            notes.append(f"Medium: {medium.title}." + f" It closes the uptake of {listing(closed)}." * bool(closed))
+            notes.append(
+                f"Medium: {medium.title}."
+                + f" It closes the uptake of {listing(closed)}." * bool(closed)
+            )
         cap = study.network.flux_cap
         if capped := sum(max(-r.lower, r.upper) > cap for r in study.network.reactions.values()):
             notes.append(f"{capped} reactions have infinite bounds, which are capped at ±{cap:g}.")
         for lack in ("formula", "charge"):
             if count := sum(lack in match.borrowed for match in study.matches.values()):
-                notes.append(f"{count} metabolites have no {lack} in the model, and take that of their matched compound.")
+                notes.append(
+                    f"{count} metabolites have no {lack} in the model, and take that of their matched compound."
+                )
         if study.settings.energies:
             ph = study.settings.energies_ph
-            at = "are taken to hold at the compartments' pH" if ph is None else f"were stated for pH {ph:g}, and are used unchanged"
+            at = (
+                "are taken to hold at the compartments' pH"
+                if ph is None
+                else f"were stated for pH {ph:g}, and are used unchanged"
+            )
             notes.append(f"Your {len(study.settings.energies)} standard energies {at}.")
+        if study.table_rows is not None and len(unused := study.table_rows.query("not used")):
+            rows = listing((f"{row.label} ({row.note})" for row in unused.itertuples()), 5)
+            notes.append(f"{len(unused)} table rows are unused: {rows}. See table_rows.csv.")
         if prepared:
             biomass = study.network.biomass
             if biomass and biomass not in prepared.problem.reactions:
                 notes.append(f"The model cannot grow in this condition: {biomass} is blocked.")
             measured = study.record.conditions[self.condition].concentrations
             if idle := sorted(measured.keys() - set(prepared.problem.species)):
-                notes.append(f"The concentrations of {listing(idle)} are unused: no constrained reaction depends on them.")
+                notes.append(
+                    f"The concentrations of {listing(idle)} are unused: no constrained reaction depends on them."
+                )
         return notes
 
 
@@ -106,16 +110,29 @@ class ProblemCase:
         reactions = {}
         for i, key in enumerate(problem.reactions.tolist()):
             entries = slice(S.indptr[i], S.indptr[i + 1])
-            terms = dict(zip(problem.metabolites[S.indices[entries]].tolist(), S.data[entries].tolist(), strict=True))
+            terms = dict(
+                zip(
+                    problem.metabolites[S.indices[entries]].tolist(),
+                    S.data[entries].tolist(),
+                    strict=True,
+                )
+            )
             reactions[key] = Reaction(key, terms, float(problem.lb[i]), float(problem.ub[i]))
-        return Network("problem", {"": ""}, {key: Metabolite(key, "") for key in metabolites}, reactions)
+        return Network(
+            "problem", {"": ""}, {key: Metabolite(key, "") for key in metabolites}, reactions
+        )
 
     def prepare(self, memory: Memory, monitor: Monitor) -> Prepared | Infeasibility:
         problem = self.problem
-        situation = Situation(self.network, self.condition, protected=frozenset(self.settings.protected))
+        situation = Situation(
+            self.network, self.condition, protected=frozenset(self.settings.protected)
+        )
         if not LinearProgram(problem.S, problem.lb, problem.ub).is_feasible():
-            return explain_rates(situation)
-        energies = {"drg0_mean": problem.drg0_mean, "drg0_sd": np.linalg.norm(problem.drg0_sqrt, axis=1)}
+            return explain_rates(situation, np.zeros(len(problem.lb)))
+        energies = {
+            "drg0_mean": problem.drg0_mean,
+            "drg0_sd": np.linalg.norm(problem.drg0_sqrt, axis=1),
+        }
         constrained = np.isin(np.arange(len(problem.lb)), problem.gamma)
         coverage = pd.DataFrame(
             {

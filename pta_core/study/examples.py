@@ -64,7 +64,10 @@ def example_study(name: str) -> Study:
         if key.casefold() == name.casefold():
             path = bundled_model(example.model)
             record = StudyRecord(
-                name=example.title, model_file=path.name, conditions=example.conditions, edits=example.edits
+                name=example.title,
+                model_file=path.name,
+                conditions=example.conditions,
+                edits=example.edits,
             )
             return Study(path, record)
     raise InputError(f"There is no example {name!r}. Choose one of {listing(EXAMPLES)}.")

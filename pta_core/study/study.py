@@ -1,10 +1,12 @@
 """A model with its settings, conditions and edits. Every change gives a new `Study`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
+
+import pandas as pd
 
 from pta_core.caching import fingerprint
 from pta_core.curation.findings import Situation
@@ -27,6 +29,7 @@ T = TypeVar("T")
 class Study:
     model_path: Path
     record: StudyRecord
+    table_rows: pd.DataFrame | None = None  # what became of each row of the tables just read
 
     @property
     def settings(self) -> Settings:
@@ -57,7 +60,9 @@ class Study:
     @cached_property
     def compartments(self) -> dict[str, Compartment]:
         require_known("compartment", self.settings.compartments, self.original.compartments)
-        assumed = {key: self.preset.compartment(role) for key, role in guess_roles(self.original).items()}
+        assumed = {
+            key: self.preset.compartment(role) for key, role in guess_roles(self.original).items()
+        }
         return assumed | self.settings.compartments
 
     @property
@@ -67,13 +72,17 @@ class Study:
     @property
     def chemistry(self) -> Chemistry:
         overrides = tuple(self.settings.matches.items())
-        return _chemistry_once(self.original, overrides, tuple(self.compartments.items()), self.temperature)
+        return _chemistry_once(
+            self.original, overrides, tuple(self.compartments.items()), self.temperature
+        )
 
     @property
     def scope(self) -> Scope:
         settings, reactions = self.settings, self.network.reactions.values()
         require_known("compartment", settings.only_compartments, self.network.compartments)
-        require_known("subsystem", settings.only_subsystems, filter(None, (r.subsystem for r in reactions)))
+        require_known(
+            "subsystem", settings.only_subsystems, filter(None, (r.subsystem for r in reactions))
+        )
         return Scope(
             frozenset(change.reaction for change in self.changes(Exempt)),
             settings.only_compartments,
@@ -121,11 +130,15 @@ class Study:
             if limit.condition == condition and limit.reaction in network.reactions:
                 bounds[limit.reaction] = limit.lower, limit.upper
                 rates.setdefault(limit.reaction, Rate(mean=0.0))
-        return Situation(network.bounded(bounds), condition, rates, frozenset(self.settings.protected))
+        return Situation(
+            network.bounded(bounds), condition, rates, frozenset(self.settings.protected)
+        )
 
     def concentrations(self, condition: str) -> dict[str, Concentration]:
         medium = self.medium(condition)
-        supplied = medium.concentrations(self.network, self.matches, self.compartments) if medium else {}
+        supplied = (
+            medium.concentrations(self.network, self.matches, self.compartments) if medium else {}
+        )
         return supplied | self.record.conditions[condition].concentrations
 
     def fingerprint(self, condition: str) -> str:
@@ -133,12 +146,13 @@ class Study:
         changes = [
             edit.change
             for edit in self.record.edits
-            if not isinstance(edit.change, Accept) and getattr(edit.change, "condition", condition) == condition
+            if not isinstance(edit.change, Accept)
+            and getattr(edit.change, "condition", condition) == condition
         ]
         return fingerprint(self.settings, self.record.conditions[condition].but(source=""), changes)
 
     def with_record(self, **values: Any) -> "Study":
-        return Study(self.model_path, self.record.but(**values))
+        return replace(self, record=self.record.but(**values))
 
     def with_settings(self, **values: Any) -> "Study":
         return self.with_record(settings=self.settings.but(**values))
@@ -151,6 +165,28 @@ class Study:
         require_known("metabolite", values.get("concentrations", ()), self.network.metabolites)
         return self.with_record(conditions=conditions | {name: condition})
 
+    def with_copied_condition(self, source: str, name: str) -> "Study":
+        if not name or name.casefold() in map(str.casefold, self.record.conditions):
+            raise InputError(f"The name {name!r} is empty or taken. Choose another.")
+        limits = [
+            edit for edit in self.record.edits if getattr(edit.change, "condition", None) == source
+        ]
+        copies = [Edit(change=edit.change.but(condition=name), note=edit.note) for edit in limits]
+        condition = self.record.conditions[self.condition_name(source)].but(source="")
+        return self.with_record(conditions=self.record.conditions | {name: condition}).with_edits(
+            copies
+        )
+
+    def without_condition(self, name: str) -> "Study":
+        return self.with_record(
+            conditions={key: value for key, value in self.record.conditions.items() if key != name},
+            edits=[
+                edit
+                for edit in self.record.edits
+                if getattr(edit.change, "condition", None) != name
+            ],
+        )
+
     def with_change(self, change: Change, note: str = "") -> "Study":
         return self.with_edits([Edit(change=change, note=note)])
 
@@ -160,9 +196,13 @@ class Study:
     def without_edit(self, edit_id: str) -> "Study":
         """Undo one edit, unless a later one builds on it."""
         try:
-            return self.with_record(edits=[e for e in self.record.edits if e.id != edit_id]).checked()
+            return self.with_record(
+                edits=[e for e in self.record.edits if e.id != edit_id]
+            ).checked()
         except InputError as error:
-            raise InputError(f"Something later depends on this edit; undo that first. {error}") from error
+            raise InputError(
+                f"Something later depends on this edit; undo that first. {error}"
+            ) from error
 
     def checked(self) -> "Study":
         """This study, once its edits are known to apply and to leave every rate its reaction."""
@@ -199,4 +239,6 @@ def _chemistry_once(
     temperature: float,
 ) -> Chemistry:
     matches, places = _match_once(network, overrides), dict(compartments)
-    return Chemistry(matches, places, species_potentials(network, matches, places, temperature), temperature)
+    return Chemistry(
+        matches, places, species_potentials(network, matches, places, temperature), temperature
+    )

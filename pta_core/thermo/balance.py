@@ -18,7 +18,9 @@ _MOST_COMBINATIONS = 256
 class Balance:
     fault: str = ""  # why the reaction has no energy; empty if it has one
     remark: str = ""
-    protons: dict[str, float] = field(default_factory=dict)  # to add to the products, by compartment
+    protons: dict[str, float] = field(
+        default_factory=dict
+    )  # to add to the products, by compartment
 
 
 def check_balance(reaction: Reaction, network: Network, matches: Mapping[str, Match]) -> Balance:

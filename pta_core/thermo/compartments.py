@@ -48,6 +48,45 @@ PRESETS = {
         3.0,
         {"cytosol": (7.8, -0.086), "periplasm": (6.91, -0.001), "outside": (6.9, 0.0)},
     ),
+    "bacterium": Preset(
+        "generic bacterium",
+        "A cell at neutral pH with its gradient held as a voltage: the iAF1260 settings of the "
+        "COBRA Toolbox's von Bertalanffy tutorial. That source has no pMg; 3 is assumed",
+        310.15,
+        0.25,
+        3.0,
+        {"cytosol": (7.7, -0.09), "outside": (7.7, 0.0)},
+    ),
+    "yeast": Preset(
+        "yeast",
+        "pH and potentials of Thermo-Flux's iMM904 example (github.com/molecular-systems-biology/"
+        "thermo-flux). The temperature, ionic strength and pMg are assumed",
+        303.15,
+        0.25,
+        3.0,
+        {
+            "cytosol": (7.0, -0.06),
+            "outside": (5.0, 0.0),
+            "mitochondrion": (7.4, -0.22),
+            "vacuole": (5.5, -0.06),
+        },
+    ),
+    "mammal": Preset(
+        "mammalian cell",
+        "The Recon 3 settings of the COBRA Toolbox's von Bertalanffy tutorial. That source has no "
+        "pMg; 3 is assumed",
+        310.15,
+        0.15,
+        3.0,
+        {
+            "cytosol": (7.2, 0.0),
+            "outside": (7.4, 0.03),
+            "golgi": (6.35, 0.0),
+            "lysosome": (5.5, 0.019),
+            "mitochondrion": (8.0, -0.155),
+            "peroxisome": (7.0, 0.0123),
+        },
+    ),
 }
 
 _ORGANELLES = {

@@ -70,7 +70,8 @@ class Consistency:
         candidates = [
             cycle
             for cycle in self._cycles
-            if not cycle[plan.exempt & changed].any() and (cycle * self._home)[held].min(initial=0) >= 0
+            if not cycle[plan.exempt & changed].any()
+            and (cycle * self._home)[held].min(initial=0) >= 0
         ]
         candidates.sort(key=lambda cycle: (cycle[reaction] == 0, np.count_nonzero(cycle[~held])))
         if candidates and not candidates[0][~held].any():
@@ -120,14 +121,18 @@ class Consistency:
         matrix, least = self._rows(self._cycles)
         members = np.reshape(self._cycles, (-1, len(previous))) != 0
         exemptable = np.flatnonzero(members.any(axis=0) & self._exemptable)
-        lifted = np.vstack([np.zeros((len(self._flux_clauses), len(exemptable))), members[:, exemptable]])
+        lifted = np.vstack(
+            [np.zeros((len(self._flux_clauses), len(exemptable))), members[:, exemptable]]
+        )
         home = self._home[self._free]
         uphill = np.clip(home * self._downhill[self._free], -_PLAUSIBLE_SDS, 2 * _PLAUSIBLE_SDS)
         turning = np.where(home != 0, 1 + _PER_SD_UPHILL * uphill, _PER_SIGN_TURNED)
         # Reverse a reaction if its energy makes that plausible. Else exempt the most uphill one.
         doubt = np.tanh((previous * self._downhill)[exemptable] / 10)
         exempting = 1 + _PER_SD_UPHILL * (_PLAUSIBLE_SDS + 1 + doubt)
-        cost = np.concatenate([-np.where(home != 0, home, previous[self._free]) * turning, exempting])
+        cost = np.concatenate(
+            [-np.where(home != 0, home, previous[self._free]) * turning, exempting]
+        )
         if not len(cost):
             return None
         matrix = sparse.hstack([matrix, sparse.csr_array(lifted)])

@@ -62,7 +62,9 @@ def species_potentials(
         if match.compound and match.has_energy
     ]
     formation = cached_arrays(
-        "energies", (wanted, temperature), lambda: equilibrator.formation_energies(wanted, temperature)
+        "energies",
+        (wanted, temperature),
+        lambda: equilibrator.formation_energies(wanted, temperature),
     )
 
     def spread(rows: Floats) -> Floats:
@@ -80,7 +82,8 @@ def species_potentials(
             unknown[row] = match.key
     keys, columns = np.unique(list(unknown.values()), return_inverse=True)
     own = sparse.csr_array(
-        (np.ones(len(unknown)), (np.fromiter(unknown, int), columns)), shape=(len(species), len(keys))
+        (np.ones(len(unknown)), (np.fromiter(unknown, int), columns)),
+        shape=(len(species), len(keys)),
     )
     return Potentials(
         mean,
@@ -108,7 +111,9 @@ def with_free_dimensions(energies: Energies, free: sparse.csr_array, chosen: Mas
     basis = np.zeros((chosen.sum(), span.shape[1]))
     basis[unknown] = span
     mean, root = energies.mean[chosen], energies.root[chosen]
-    return Energies(mean - basis @ (basis.T @ mean), np.hstack([root, UNKNOWN_SD * basis]), ~unknown)
+    return Energies(
+        mean - basis @ (basis.T @ mean), np.hstack([root, UNKNOWN_SD * basis]), ~unknown
+    )
 
 
 def with_own_values(
@@ -126,7 +131,9 @@ def with_own_values(
         rows = [position[reaction] for reaction in given]
         values, sds = np.array([(change.mean, change.sd) for change in given.values()], float).T
         weights = 1 / np.maximum(sds, 1e-3)
-        effect = consistent @ np.linalg.pinv(consistent[rows] * weights[:, None], rcond=1e-10) * weights
+        effect = (
+            consistent @ np.linalg.pinv(consistent[rows] * weights[:, None], rcond=1e-10) * weights
+        )
         mean = mean + effect @ (values - mean[rows])
         root = np.hstack([root - effect @ root[rows], effect * sds])
         known[rows] = True

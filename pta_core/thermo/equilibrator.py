@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import periodictable
 from scipy.special import logsumexp
 
 from pta_core.network.formulas import Atoms
@@ -157,6 +158,4 @@ def _batches(items: set[Any]) -> Iterator[list[Any]]:
 
 
 def _nuclear_charge(atoms: dict[str, int]) -> int:
-    import periodictable
-
     return sum(getattr(periodictable, e).number * n for e, n in atoms.items() if e != "*")

@@ -67,7 +67,9 @@ def match_compounds(network: Network, overrides: Mapping[str, str]) -> dict[str,
     """Match every metabolite. An override is an identifier such as `kegg:C00002`, or "none"."""
     require_known("metabolite", overrides, network.metabolites)
     metabolites = list(network.metabolites.values())
-    return cached("matches", (metabolites, overrides), _MATCHES, lambda: _match(metabolites, overrides))
+    return cached(
+        "matches", (metabolites, overrides), _MATCHES, lambda: _match(metabolites, overrides)
+    )
 
 
 def _match(metabolites: list[Metabolite], overrides: Mapping[str, str]) -> dict[str, Match]:
@@ -81,7 +83,9 @@ def _match(metabolites: list[Metabolite], overrides: Mapping[str, str]) -> dict[
     compounds = equilibrator.describe_compounds(key for found in candidates for key, _ in found)
 
     def choose(index: int) -> Match:
-        return _choose(families[index], [(compounds[key], source) for key, source in candidates[index]])
+        return _choose(
+            families[index], [(compounds[key], source) for key, source in candidates[index]]
+        )
 
     chosen = [choose(index) for index in range(len(families))]
     overridden = [next((overrides[m.id] for m in f if m.id in overrides), None) for f in families]
@@ -133,11 +137,17 @@ def _family_clues(family: list[Metabolite], overrides: Mapping[str, str]) -> lis
             return [] if override.lower() == NO_MATCH else clues
     found_in = {
         "annotation": [a for m in family for a in _read_references(m.annotations)],
-        "notes": [a for m in family for a in _read_references({k: [v] for k, v in m.notes.items()})],
+        "notes": [
+            a for m in family for a in _read_references({k: [v] for k, v in m.notes.items()})
+        ],
         "id": [a for m in family for a in _read_id(id_stem(m))],
     }
     rank = {namespace: place for place, (namespace, _, _) in enumerate(_REGISTRIES)}
-    clues = [(a, f"{place} {a[0].partition('.')[0]}:{a[1]}") for place in found_in for a in found_in[place]]
+    clues = [
+        (a, f"{place} {a[0].partition('.')[0]}:{a[1]}")
+        for place in found_in
+        for a in found_in[place]
+    ]
     return sorted(dict.fromkeys(clues), key=lambda clue: rank[clue[0][0]])
 
 
@@ -162,7 +172,9 @@ def _choose(family: list[Metabolite], candidates: list[tuple[Compound, str]]) ->
     if unmatched.is_proton:
         return replace(unmatched, key="proton", charge=1, evidence="formula")
     structured = [(compound, source) for compound, source in candidates if compound.atoms]
-    fitting = [(c, source) for c, source in structured if not formulas or _fits(c, formulas, charge)]
+    fitting = [
+        (c, source) for c, source in structured if not formulas or _fits(c, formulas, charge)
+    ]
     if not fitting:
         if not structured:
             reason = "its entry has no structure" if candidates else "not in the offline data"
@@ -200,7 +212,11 @@ def _fits(compound: Compound, formulas: list[Atoms], charge: int | None) -> Atom
     """The formula that is this compound in some state of protonation, not of oxidation."""
     for atoms in formulas:
         protons = atoms.get("H", 0) - compound.atoms.get("H", 0)
-        same_state = abs(protons) <= _MOST_CHARGE_SHIFT if charge is None else charge - compound.charge == protons
+        same_state = (
+            abs(protons) <= _MOST_CHARGE_SHIFT
+            if charge is None
+            else charge - compound.charge == protons
+        )
         if same_state and heavy_atoms(atoms) == heavy_atoms(compound.atoms):
             return atoms
     return None

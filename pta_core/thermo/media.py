@@ -21,7 +21,10 @@ class Medium:
     aerobic: bool = True
 
     def concentrations(
-        self, network: Network, matches: Mapping[str, Match], compartments: Mapping[str, Compartment]
+        self,
+        network: Network,
+        matches: Mapping[str, Match],
+        compartments: Mapping[str, Compartment],
     ) -> dict[str, Concentration]:
         return {
             key: Concentration.from_moments(self.molar[name], _RELATIVE_SD * self.molar[name])
@@ -51,17 +54,29 @@ class Medium:
         return bounds
 
 
-def _exchanges(network: Network, compartments: Mapping[str, Compartment]) -> list[tuple[Reaction, str]]:
+def _exchanges(
+    network: Network, compartments: Mapping[str, Compartment]
+) -> list[tuple[Reaction, str]]:
     return [
         (reaction, key)
         for reaction in network.reactions.values()
         for key in reaction.stoichiometry
-        if len(reaction.stoichiometry) == 1 and compartments[network.metabolites[key].compartment].outside
+        if len(reaction.stoichiometry) == 1
+        and compartments[network.metabolites[key].compartment].outside
     ]
 
 
 _M9_SOURCE = "Concentrations as used by Gollub et al. 2021 for the cultures of Gerosa et al. 2015"
-_M9 = {"co2": 1e-4, "nh4": 9.35e-3, "pi": 55.7e-3, "so4": 1e-3, "k": 22e-3, "cl": 18.5e-3, "mg2": 5e-4, "ca2": 3e-4}
+_M9 = {
+    "co2": 1e-4,
+    "nh4": 9.35e-3,
+    "pi": 55.7e-3,
+    "so4": 1e-3,
+    "k": 22e-3,
+    "cl": 18.5e-3,
+    "mg2": 5e-4,
+    "ca2": 3e-4,
+}
 MEDIA = {
     "M9": Medium("M9, aerobic", _M9_SOURCE, _M9 | {"o2": 8.2e-6}),
     "M9-anaerobic": Medium("M9, anaerobic", _M9_SOURCE, _M9, aerobic=False),

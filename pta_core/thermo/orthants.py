@@ -91,7 +91,7 @@ class Orthants:
     def learned(self) -> list[dict[str, int]]:
         """The clauses that took LPs to find, by reaction id."""
         rows = self.clauses.rows[self._n_evident :]
-        return [dict(zip(self._names[row != 0], row[row != 0], strict=True)) for row in rows]
+        return [{str(self._names[i]): int(row[i]) for i in np.flatnonzero(row)} for row in rows]
 
     def recall(self, learned: list[dict[str, int]]) -> None:
         """Take over another problem's clauses, where an LP shows that they hold here too."""

@@ -59,7 +59,9 @@ class ModeSearch:
         self._open: list[tuple[float, int, _Node]] = []
         self.best: State | None = None
         self.n_nodes = 0
-        self._push(_Node(0.0, np.zeros(len(self._sd), np.int8) if required is None else required, warm))
+        self._push(
+            _Node(0.0, np.zeros(len(self._sd), np.int8) if required is None else required, warm)
+        )
 
     @property
     def bound(self) -> float:
@@ -85,7 +87,13 @@ class ModeSearch:
         for node in stack:
             self._push(node)
 
-    def prove(self, monitor: Monitor, give_up_above: float = np.inf, good_enough: float = 0.0, most_nodes: float = np.inf) -> None:
+    def prove(
+        self,
+        monitor: Monitor,
+        give_up_above: float = np.inf,
+        good_enough: float = 0.0,
+        most_nodes: float = np.inf,
+    ) -> None:
         """Search best first, with a dive now and then."""
         while (
             not self.finished

@@ -70,7 +70,9 @@ def prepare(
         else check_balance(r, network, chemistry.matches)
         for r in reactions
     ]
-    estimates, free = reaction_energies(network.S, chemistry.potentials, [b.protons for b in balances])
+    estimates, free = reaction_energies(
+        network.S, chemistry.potentials, [b.protons for b in balances]
+    )
     live = reach.any(axis=0)
     reasons = [
         _exclusion(r, network, chemistry, scope, balance, energy) if flows else _blocked(r)
@@ -79,15 +81,21 @@ def prepare(
     constrained = np.array([not reason for reason in reasons])
     energies = with_free_dimensions(estimates, free, constrained) if constrained.any() else None
     if energies:
-        energies = with_own_values(energies, network.S[:, constrained], ids[constrained], scope.energies)
+        energies = with_own_values(
+            energies, network.S[:, constrained], ids[constrained], scope.energies
+        )
     if not energies or not energies.known.any():
-        counts = pd.Series([(r or "unknown compounds").partition(":")[0] for r in reasons]).value_counts()
+        counts = pd.Series(
+            [(r or "unknown compounds").partition(":")[0] for r in reasons]
+        ).value_counts()
         raise InputError(
             "No reaction that can carry flux has a standard energy "
             f"({listing(f'{n} {reason}' for reason, n in counts.items())}). Give the metabolites "
             "formulas and database ids, supply your own energies, or open the model's uptakes."
         )
-    shown = estimates.known & [not b.fault and r.id not in given for r, b in zip(reactions, balances, strict=True)]
+    shown = estimates.known & [
+        not b.fault and r.id not in given for r, b in zip(reactions, balances, strict=True)
+    ]
     coverage = pd.DataFrame(
         {
             "reaction": ids,
@@ -101,7 +109,11 @@ def prepare(
             "equation": [reaction.equation for reaction in reactions],
         }
     )
-    for column, values in (("drg0_mean", energies.mean), ("drg0_sd", energies.sd), ("energy_known", energies.known)):
+    for column, values in (
+        ("drg0_mean", energies.mean),
+        ("drg0_sd", energies.sd),
+        ("energy_known", energies.known),
+    ):
         coverage.loc[constrained, column] = values
     coverage.loc[constrained, "reason"] = np.where(
         energies.known, "constrained", "constrained, but a compound's energy is unknown"
@@ -116,7 +128,8 @@ def prepare(
     has_concentration = in_gamma & [not _is_solvent(chemistry.matches[key]) for key in metabolites]
     species = metabolites[has_concentration]
     outside = np.array(
-        [chemistry.compartments[network.metabolites[key].compartment].outside for key in species], bool
+        [chemistry.compartments[network.metabolites[key].compartment].outside for key in species],
+        bool,
     )
     measured = np.isin(species, list(concentrations))
     log_mean = np.full(len(species), LOG_CONC_MEAN)
@@ -141,6 +154,18 @@ def prepare(
         measured=measured,
     )
     return problem, coverage
+
+
+def expected_energies(network: Network, chemistry: Chemistry) -> Floats:
+    """A rough ΔrG' of each reaction, with all concentrations typical. 0 where it is unknown."""
+    reactions = list(network.reactions.values())
+    balances = [check_balance(reaction, network, chemistry.matches) for reaction in reactions]
+    energies, _ = reaction_energies(network.S, chemistry.potentials, [b.protons for b in balances])
+    log_conc = [
+        0.0 if _is_solvent(chemistry.matches[key]) else LOG_CONC_MEAN for key in network.metabolites
+    ]
+    drg = energies.mean + GAS_CONSTANT * chemistry.temperature * (network.S.T @ log_conc)
+    return np.where(energies.known & [not balance.fault for balance in balances], drg, 0.0)
 
 
 def _is_solvent(match: Match) -> bool:

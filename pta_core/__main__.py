@@ -1,0 +1,3 @@
+from pta_core.cli.main import main
+
+main()

@@ -1,0 +1,125 @@
+"""The commands. Results go to files and stdout, progress and errors to stderr."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import pta_core
+from pta_core.cli.inputs import Inputs, taking_inputs
+from pta_core.errors import (
+    DONE,
+    INFEASIBLE,
+    UNFINISHED,
+    InfeasibleError,
+    InputError,
+    TimeLimitError,
+)
+from pta_core.progress import Progress
+
+app = typer.Typer(
+    help="Probabilistic thermodynamic analysis of metabolic models. "
+    "With no command it opens the dashboard, and passes any options to Streamlit.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+Folder = Annotated[Path, typer.Option(help="The folder for the results.", show_default=False)]
+_EXIT_STATUS = {"done": DONE, "infeasible": INFEASIBLE, "unfinished": UNFINISHED}
+_SECONDS_BETWEEN_REPORTS = 3.0
+
+
+@app.command()
+@taking_inputs
+def assess(
+    inputs: Inputs,
+    out: Folder,
+    max_seconds: Annotated[
+        float | None,
+        typer.Option(help="Without it, only the proof of the mode is limited, to 30 s."),
+    ] = None,
+) -> None:
+    """Coverage, forced cycles, the most probable state and its anomalies."""
+    _analyse(inputs, out, pta_core.assess, max_seconds=max_seconds)
+
+
+@app.command()
+@taking_inputs
+def sample(
+    inputs: Inputs,
+    out: Folder,
+    seed: int = 0,
+    min_ess: Annotated[
+        int, typer.Option(help="The effective sample size to reach for every reaction.")
+    ] = 1000,
+    max_seconds: Annotated[
+        float, typer.Option(help="Stop then, and mark the results as unfinished.")
+    ] = 3600,
+    chains: Annotated[int | None, typer.Option(help="By default, as suits the device.")] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu or gpu.")] = "auto",
+) -> None:
+    """Direction probabilities, energies and concentrations, sampled until converged."""
+    options = {"seed": seed, "min_ess": min_ess, "chains": chains, "device": device.lower()}
+    _analyse(inputs, out, pta_core.sample, max_seconds=max_seconds, **options)
+
+
+@app.command()
+@taking_inputs
+def export(
+    inputs: Inputs, out: Annotated[Path, typer.Option(help="The SBML file to write.")]
+) -> None:
+    """The curated model as SBML, with its change log beside it."""
+    study = inputs.load()
+    if not hasattr(study, "record"):
+        raise InputError("A numerical problem is not a model. Name a study or a model file.")
+    if inputs.repair:
+        assessment = pta_core.assess(study, repair=True, progress=_reporter())
+        if assessment.status == "infeasible":
+            raise InfeasibleError(assessment.verdict)
+        study = assessment.case.study
+    pta_core.export(study, out)
+    print(f"Wrote {out}, with {len(study.record.edits)} edits.")
+
+
+def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options: object) -> None:
+    from pta_core.study.outputs import earlier_results, write_outputs
+
+    started = time.monotonic()
+    earlier_results(out, inputs.files)
+    try:
+        result = analysis(inputs.load(), repair=inputs.repair, progress=_reporter(), **options)
+    except InfeasibleError as error:
+        result = error.assessment
+    except TimeLimitError as error:
+        facts = {"status": "unfinished", "converged": False, "verdict": str(error)}
+        write_outputs(out, facts | {"seconds": time.monotonic() - started}, {}, {})
+        raise
+    summary, tables = result.summary() | {"seconds": time.monotonic() - started}, result.tables()
+    write_outputs(out, summary, tables, result.other_files())
+    for note in summary["assumptions"]:
+        print(f"Note: {note}", file=sys.stderr)
+    for change in tables["repairs"].change:
+        print(f"Repair: {change}")
+    done = summary["status"] == "done"
+    print(summary["verdict"], file=sys.stdout if done else sys.stderr)
+    if done and "directions" not in tables:
+        for row in tables["anomalies"].head(10).itertuples():
+            print(f"  {row.metabolite:<20} z = {row.z_score:+.2f}   {row.concentration_M:.2g} M")
+    print(f"The results are in {out}.", file=sys.stderr)
+    raise typer.Exit(_EXIT_STATUS[summary["status"]])
+
+
+def _reporter() -> Callable[[Progress], None]:
+    """Print each new step, and then a line now and then."""
+    step, printed = "", 0.0
+
+    def report(progress: Progress) -> None:
+        nonlocal step, printed
+        if progress.message[:16] != step or time.monotonic() - printed > _SECONDS_BETWEEN_REPORTS:
+            step, printed = progress.message[:16], time.monotonic()
+            print(progress, file=sys.stderr, flush=True)
+
+    return report

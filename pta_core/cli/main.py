@@ -1,0 +1,43 @@
+"""The entry point: the dashboard, or one of the commands."""
+
+import sys
+from importlib.metadata import version
+
+from pta_core.cli.commands import app
+from pta_core.errors import BAD_INPUT, FAILED, PtaError
+from pta_core.folders import app_folder
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(version("pta-workbench"))
+    elif not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
+        _open_dashboard(arguments)
+    else:
+        sys.exit(run(arguments))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status. No error gets out as a traceback."""
+    try:
+        app(arguments, prog_name="pta-workbench")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except PtaError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return error.exit_status
+    except OSError as error:
+        print(f"Error: {error}. Check the path and its permissions.", file=sys.stderr)
+        return BAD_INPUT
+    except Exception as error:
+        print(
+            f"PTA Workbench failed: {error!r}. Please report this with your input.", file=sys.stderr
+        )
+    return FAILED
+
+
+def _open_dashboard(options: list[str]) -> None:
+    from streamlit.web import cli
+
+    cli.main(["run", str(app_folder() / "app.py"), *options], prog_name="pta-workbench")

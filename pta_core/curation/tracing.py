@@ -1,0 +1,157 @@
+"""From an anomaly to the reactions that cause it."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pta_core.curation.anomalies import Mode
+from pta_core.curation.cofactors import Carriers
+from pta_core.network.model import require_known
+from pta_core.numerics.arrays import Floats
+from pta_core.numerics.least_norm import Point
+
+_MOST_TRIED = 25
+_LONGEST_ARM = 5
+
+
+class Tracer:
+    """An item is a metabolite, or a reaction whose standard energy is meant."""
+
+    def __init__(self, mode: Mode, carriers: Carriers) -> None:
+        self.mode, self.carriers = mode, carriers
+        self._problem = mode.space.problem
+        self._species = {key: row for row, key in enumerate(self._problem.species.tolist())}
+        self._columns = {key: row for row, key in enumerate(self._problem.constrained.tolist())}
+        self._links = np.array([not carriers.is_currency(key) for key in self._species], bool)
+        # Positive where a reaction, as it runs, makes the metabolite.
+        self._made = sparse.csr_array(self._problem.thermo_stoichiometry * mode.signs)
+        self._price = np.zeros(len(self._columns))
+        self._price[mode.point.active] = np.abs(mode.point.weights)
+
+    def is_metabolite(self, item: str) -> bool:
+        require_known("assessed metabolite or reaction", [item], self._species | self._columns)
+        return item in self._species
+
+    def pushers(self, item: str) -> pd.DataFrame:
+        """The reactions whose multipliers give the item its z-score. Their shares sum to it."""
+        point = self.mode.point
+        shares = point.weights * self._effect(item)[point.active]
+        table = pd.DataFrame(
+            {"reaction": self._problem.constrained[point.active], "z_share": shares}
+        )
+        order = np.argsort(-shares * np.sign(shares.sum()), kind="stable")
+        return table.iloc[order].query("abs(z_share) > 1e-6").reset_index(drop=True)
+
+    def suspects(self, item: str) -> pd.DataFrame:
+        """The reactions whose release from the second law would relieve the item, the most first.
+
+        `z_without` is the item's z-score then, and `saving` the fall in |m|².
+        """
+        space, point, effect = self.mode.space, self.mode.point, self._effect(item)
+        z = point.weights @ effect[point.active]
+        estimate = space.least_norm.relief(point, effect[point.active]) * np.sign(z)
+        rows = []
+        for index in point.active[np.argsort(-estimate)[:_MOST_TRIED]]:
+            walls = self.mode.signs.copy()
+            walls[index] = 0
+            released = space.most_probable(walls, point.active)
+            assert isinstance(released, Point)
+            z_without = released.weights @ effect[released.active]
+            rows.append(
+                (
+                    self._problem.constrained[index],
+                    z_without,
+                    point.squared_norm - released.squared_norm,
+                )
+            )
+        table = pd.DataFrame(
+            rows, columns=["reaction", "z_without", "saving"], dtype=object
+        ).astype({"z_without": float, "saving": float})
+        relief = (z**2 - table.z_without**2).clip(lower=0)
+        # Both matter: a neighbour can free this one item and leave the rest of the strain.
+        table = table.assign(score=relief * table.saving)[relief > 0.02 * z**2]
+        return (
+            table.sort_values("score", ascending=False, kind="stable")
+            .drop(columns="score")
+            .reset_index(drop=True)
+        )
+
+    def path(self, reaction: str) -> pd.DataFrame:
+        """The bottleneck that a reaction is part of, in the order of flux, and one step each side."""
+        chain = [self._columns[reaction]]
+        for side in (1, -1):
+            for _ in range(_LONGEST_ARM):
+                end = chain[-1 if side > 0 else 0]
+                onward = [i for _, i in self._neighbours(end, side) if i not in chain]
+                if not onward:
+                    break
+                step = max(onward, key=lambda index: self._price[index])
+                chain.insert(len(chain) if side > 0 else 0, step)
+                if not self._price[step]:
+                    break
+        space, signs = self.mode.space, self.mode.signs[chain]
+        via = [
+            next(m for m, i in self._neighbours(a, 1) if i == b)
+            for a, b in zip(chain, chain[1:], strict=False)
+        ]
+        return pd.DataFrame(
+            {
+                "reaction": self._problem.constrained[chain],
+                "product": [*via, ""],
+                "expected": signs * space.drg_mean[chain],
+                "required": signs * (space.drg_mean + self.mode.point.values)[chain],
+            }
+        )
+
+    def neighbours(self, reaction: str, side: int) -> list[tuple[str, str]]:
+        """Pairs of a product and a reaction that uses it (+1), or a substrate and its maker (-1)."""
+        found = self._neighbours(self._columns[reaction], side)
+        return [(metabolite, str(self._problem.constrained[index])) for metabolite, index in found]
+
+    @cached_property
+    def anomalies(self) -> pd.DataFrame:
+        """Anomalous concentrations and standard energies; those of one bottleneck share a `group`."""
+        parts = {
+            "concentration": self.mode.metabolites.rename(columns={"metabolite": "item"}),
+            "standard energy": self.mode.reactions.rename(columns={"reaction": "item"}),
+        }
+        table = pd.concat(
+            [
+                part[part.anomalous].assign(kind=kind)[["item", "kind", "name", "z_score"]]
+                for kind, part in parts.items()
+            ]
+        )
+        table = table.iloc[np.argsort(-table.z_score.abs(), kind="stable")].reset_index(drop=True)
+        linking = abs(self._made[self._links]) * (self._price > 0)
+        linking.eliminate_zeros()
+        component = connected_components(linking.T @ linking, directed=False)[1]
+        leaders: dict[object, str] = {}
+        groups = []
+        for item in table.item:
+            main = next(iter(self.pushers(item).reaction), None)
+            groups.append(
+                leaders.setdefault(component[self._columns[main]], main) if main else "none"
+            )
+        return table.assign(group=groups)
+
+    def _effect(self, item: str) -> Floats:
+        """How far a unit multiplier of each reaction moves the item's z-score."""
+        space = self.mode.space
+        if self.is_metabolite(item):
+            row = self._species[item]
+            column = self._problem.thermo_stoichiometry[[row]].toarray()[0]
+            return self._problem.RT * self._problem.log_conc_sd[row] * column
+        own = space.drg0_root[self._columns[item]]
+        return space.drg0_root @ own / max(float(np.linalg.norm(own)), 1e-12)
+
+    def _neighbours(self, index: int, side: int) -> list[tuple[str, int]]:
+        shared = np.flatnonzero(self._links & (side * self._made[:, [index]].toarray()[:, 0] > 0))
+        degree = np.diff(self._made.indptr)
+        return [
+            (str(self._problem.species[row]), int(other))
+            for row in shared[np.argsort(degree[shared], kind="stable")]
+            for other in np.flatnonzero(side * self._made[[row]].toarray()[0] < 0)
+        ]

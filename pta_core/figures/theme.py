@@ -1,0 +1,58 @@
+"""What all figures share. The colours are Okabe and Ito's, safe for colour-blind readers."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+BLUE, ORANGE, GREEN, VERMILION, SKY, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#56B4E9",
+    "#999999",
+)
+ENERGY_AXIS = "ΔrG′ (kJ/mol)"
+CONCENTRATION_AXIS = "Concentration (mol/L)"
+
+
+def texts(items: Iterable[object]) -> list[str]:
+    """Plotly reads tags in labels, so users' text is escaped."""
+    return [html.escape(str(item), quote=False).replace("$", "&#36;") for item in items]
+
+
+def figure(
+    traces: list[Any], x: str | None, y: str | None, height: int = 340, **layout: Any
+) -> go.Figure:
+    legend = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"}
+    made = go.Figure(
+        traces, {"height": height, "margin": {"l": 10, "r": 10, "t": 30, "b": 10}, "legend": legend}
+    )
+    made.update_layout(
+        xaxis={"title": x, "automargin": True}, yaxis={"title": y, "automargin": True}
+    )
+    return made.update_layout(**layout)
+
+
+def ranked(traces: list[Any], x: str, labels: list[str], **layout: Any) -> go.Figure:
+    """A figure with one row for each label, the first on top."""
+    made = figure(traces, x, None, height=110 + 21 * len(labels), **layout)
+    return made.update_yaxes(
+        type="category",
+        categoryorder="array",
+        categoryarray=labels,
+        range=[len(labels) - 0.4, -0.6],
+        dtick=1,
+    )
+
+
+def whiskers(low: Any, centre: Any, high: Any) -> dict[str, Any]:
+    return {
+        "type": "data",
+        "array": high - centre,
+        "arrayminus": centre - low,
+        "width": 0,
+        "thickness": 2,
+    }

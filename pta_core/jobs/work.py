@@ -1,0 +1,105 @@
+"""Carry out a run, and read back what it found."""
+
+import math
+import time
+from collections import OrderedDict
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from pta_core.errors import CancelledError, InputError, PtaError
+from pta_core.folders import write_text
+from pta_core.jobs.runs import Run
+from pta_core.progress import Monitor, Progress
+from pta_core.study.assessment import Assessment, assess_case
+from pta_core.study.cases import StudyCase
+from pta_core.study.curating import Curator, Trial
+from pta_core.study.outputs import write_result
+from pta_core.study.snapshots import read_assessment, read_memory, write_assessment
+from pta_core.study.study import Study
+
+_TRIALS = TypeAdapter(list[Trial])
+_SECONDS_BETWEEN_REPORTS = 0.3
+_IN_MEMORY = 6
+_assessments: OrderedDict[Path, Assessment] = OrderedDict()
+
+
+def execute(run: Run) -> None:
+    reported = 0.0
+
+    def listen(progress: Progress) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+            if run.cancelled:
+                raise CancelledError("Cancelled.")
+            reported = time.monotonic()
+            run.report(progress)
+
+    with run.lock:
+        (run.path / "waiting").unlink(missing_ok=True)
+        try:
+            step = {"assess": _assess, "fixes": _try_fixes, "sample": _sample}[run.request.kind]
+            step(run, Monitor(run.request.max_seconds or math.inf, listen))
+            run.finish()
+        except CancelledError:
+            pass
+        except PtaError as error:
+            run.fail(str(error))
+        except Exception as error:  # a detached run has no other place to say so
+            run.fail(f"PTA Workbench failed: {error!r}. Please report this with your study.")
+
+
+def assessment_of(run: Run) -> Assessment:
+    return _remember(run, _assessments.get(run.path) or read_assessment(run.path, run.case))
+
+
+def trials_of(run: Run) -> list[Trial]:
+    return _TRIALS.validate_json((run.path / "trials.json").read_bytes())
+
+
+def _remember(run: Run, assessment: Assessment) -> Assessment:
+    _assessments[run.path] = assessment
+    _assessments.move_to_end(run.path)
+    if len(_assessments) > _IN_MEMORY:
+        _assessments.popitem(last=False)
+    return assessment
+
+
+def _earlier(run: Run) -> Run | None:
+    name = run.request.earlier
+    return Run(run.path.with_name(name)) if name else None
+
+
+def _assess(run: Run, monitor: Monitor) -> None:
+    case, request, earlier = run.case, run.request, _earlier(run)
+    assessment = assess_case(case, monitor, request.repair, earlier and read_memory(earlier.path))
+    if assessment.applied:
+        assert isinstance(assessment.case, StudyCase)
+        edits = assessment.case.study.record.edits[len(case.study.record.edits) :]
+
+        def add_repairs(study: Study) -> Study:
+            if run.cancelled or study.fingerprint(case.condition) != request.inputs:
+                raise InputError(
+                    "The study changed meanwhile, so the repairs were not applied. Assess it again."
+                )
+            return study.with_edits(edits)
+
+        run.study_folder.update(add_repairs)
+        run.set_inputs(assessment.case.study, request)
+    write_assessment(_remember(run, assessment), run.path)
+
+
+def _try_fixes(run: Run, monitor: Monitor) -> None:
+    earlier, target = _earlier(run), run.request.target
+    assert earlier and target is not None
+    assessment = replace(assessment_of(earlier), case=run.case)
+    trials = Curator(assessment).try_fixes(target, monitor)
+    write_text(run.path / "trials.json", _TRIALS.dump_json(trials).decode())
+
+
+def _sample(run: Run, monitor: Monitor) -> None:
+    from pta_core.study.sampling import sample_assessment
+
+    assessment = assess_case(run.case, monitor, proof_seconds=0)
+    write_result(sample_assessment(assessment, run.request.sampling, monitor), run.path)

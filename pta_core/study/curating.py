@@ -1,0 +1,194 @@
+"""Explain an anomaly or a conflict, and try each candidate fix by solving again."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from pta_core.curation.causes import CAUSES, Candidate, anomaly_causes, conflict_causes
+from pta_core.curation.cofactors import Carriers
+from pta_core.curation.structure import Structure, assess_structure
+from pta_core.curation.tracing import Tracer
+from pta_core.errors import InputError, PtaError
+from pta_core.network.edits import Accept, AddReaction, Change, SetEquation
+from pta_core.progress import Monitor
+from pta_core.study.assessment import Assessment, assess_case
+from pta_core.study.cases import StudyCase
+from pta_core.study.record import Edit
+from pta_core.study.study import Study
+from pta_core.thermo.balance import check_balance
+
+_TRIAL_PROOF_SECONDS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    item: str
+    pushers: pd.DataFrame
+    suspects: pd.DataFrame
+    path: pd.DataFrame  # empty where no reaction pushes the item
+    candidates: list[Candidate]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a candidate fix does, against the assessment that it was tried on."""
+
+    candidate: Candidate
+    outcome: str
+    solves_it: bool
+    resolved: list[str] = field(default_factory=list)
+    created: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+    repairs_left: int = 0
+    objective: float | None = None
+
+
+class Curator:
+    def __init__(self, assessment: Assessment) -> None:
+        if not isinstance(assessment.case, StudyCase):
+            raise InputError(
+                "A numerical problem has no chemistry to curate. Assess the model instead."
+            )
+        self.assessment, self._case, self._study = (
+            assessment,
+            assessment.case,
+            assessment.case.study,
+        )
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        mode = self.assessment.mode
+        return Tracer(mode, Carriers(mode.prepared.situation.network, self._study.matches))
+
+    @property
+    def anomalies(self) -> pd.DataFrame:
+        """Anomalous concentrations and standard energies, grouped by their bottleneck."""
+        table = self.tracer.anomalies
+        return table.assign(accepted=table.item.isin(self._study.accepted))
+
+    def structure(self) -> Structure:
+        return assess_structure(self._case.network, self._study.matches)
+
+    def card(self, item: str) -> Card:
+        tracer = self.tracer
+        suspects = tracer.suspects(item)
+        path = tracer.path(suspects.reaction[0]) if len(suspects) else pd.DataFrame()
+        return Card(
+            item,
+            tracer.pushers(item),
+            suspects,
+            path,
+            anomaly_causes(item, tracer, self._study.chemistry),
+        )
+
+    def try_fixes(self, target: str | int, monitor: Monitor | None = None) -> list[Trial]:
+        """Solve with each fix of an anomaly (by id) or a conflict (by position), the best first."""
+        monitor = monitor or Monitor()
+        if isinstance(target, str):
+            candidates = anomaly_causes(target, self.tracer, self._study.chemistry)
+        else:
+            situation = self._study.situation(self._case.condition)
+            candidates = conflict_causes(
+                self.assessment.conflicts[target], situation, self._study.chemistry
+            )
+        trials = []
+        for done, candidate in enumerate(candidates):
+            monitor.check("trying the fixes")
+            monitor.report(f"Trying to {candidate.describe()}", done / len(candidates))
+            trials.append(self._try(candidate, target))
+        return sorted(trials, key=_merit)
+
+    def _try(self, candidate: Candidate, target: str | int) -> Trial:
+        before = self.assessment
+        if all(isinstance(change, Accept) for change in candidate.changes):
+            return Trial(candidate, "The model stays as it is.", False)
+        try:
+            study = with_fix(self._study, candidate.changes, "")
+            after = assess_case(
+                replace(self._case, study=study),
+                Monitor(),
+                memory=before.memory,
+                proof_seconds=_TRIAL_PROOF_SECONDS,
+            )
+        except PtaError as error:
+            return Trial(candidate, str(error), False, repairs_left=1)
+        blocked = (
+            sorted((_live(before) - _live(after)) & study.network.reactions.keys())
+            if after.prepared
+            else []
+        )
+        side_effect = f" It blocks {len(blocked)} reactions." * (len(blocked) > 1)
+        grows = study.network.biomass not in blocked
+        side_effect += " The model stops growing." * (not grows)
+        if isinstance(target, int):
+            members = before.conflicts[target].parts
+            gone = (
+                grows
+                and all(conflict.parts != members for conflict in after.conflicts)
+                and (after.prepared or not before.prepared)
+            )
+            left = len(after.conflicts)
+            text = (
+                "This conflict goes" if gone else "This conflict stays"
+            ) + f"; {left} in all remain."
+            return Trial(
+                candidate,
+                text + side_effect,
+                bool(gone),
+                [],
+                [],
+                blocked,
+                left,
+                after.found and after.mode_objective,
+            )
+        if after.found is None:
+            return Trial(
+                candidate,
+                "The condition becomes infeasible.",
+                False,
+                repairs_left=len(after.conflicts),
+            )
+        old, new = before.mode.anomalous_items, after.mode.anomalous_items
+        resolved, created = sorted(old - new), sorted(new - old)
+        text = f"Resolves {len(resolved)} and raises {len(created)}; |m|² goes from {before.mode_objective:.1f} to {after.mode_objective:.1f}"
+        text += "." if after.status == "done" else " (not proved optimal)."
+        return Trial(
+            candidate,
+            text + side_effect,
+            grows and target in resolved,
+            resolved,
+            created,
+            blocked,
+            0,
+            after.mode_objective,
+        )
+
+
+def with_fix(study: Study, changes: list[Change], note: str) -> Study:
+    """The study with these changes as edits. A new or changed equation must balance."""
+    edited = study.with_edits(Edit(change=change, note=note) for change in changes)
+    for change in changes:
+        if isinstance(change, SetEquation | AddReaction):
+            reaction = edited.network.reactions[change.reaction]
+            fault = check_balance(reaction, edited.network, edited.matches).fault
+            if fault.startswith("unbalanced") and not (reaction.is_boundary or reaction.is_biomass):
+                raise InputError(f"{reaction.id} would be {fault}. Balance its equation.")
+    return edited
+
+
+def _live(assessment: Assessment) -> set[str]:
+    return set(assessment.prepared.problem.reactions.tolist()) if assessment.prepared else set()
+
+
+def _merit(trial: Trial) -> tuple[float, ...]:
+    """What a fix resolves comes first, but only among fixes with evidence for them."""
+    return (
+        not trial.solves_it,
+        trial.repairs_left,
+        not trial.candidate.likely,
+        len(trial.created) - len(trial.resolved) + len(trial.blocked) / 4,
+        list(CAUSES).index(trial.candidate.cause),
+        math.inf if trial.objective is None else trial.objective,
+    )

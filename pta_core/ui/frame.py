@@ -1,0 +1,135 @@
+"""What every page stands in: navigation, the open study, messages and errors.
+
+Each page sets itself up, since a link straight to it runs no other script.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pta_core.errors import PtaError
+from pta_core.folders import app_folder, studies_folder
+from pta_core.study.store import STUDY_FILE, StudyFolder
+from pta_core.study.study import Study
+
+PAGES = {
+    "Start": ("app.py", "home"),
+    "Model": ("pages/Model.py", "account_tree"),
+    "Data": ("pages/Data.py", "table_chart"),
+    "Assessment": ("pages/Assessment.py", "fact_check"),
+    "Anomalies": ("pages/Anomalies.py", "troubleshoot"),
+    "Sampling": ("pages/Sampling.py", "scatter_plot"),
+}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: StudyFolder
+    study: Study
+    condition: str
+
+    def change(self, edit: Callable[[Study], Study], done: str = "Saved.") -> Study | None:
+        """Save a change and say so, or say why not. For a widget's callback."""
+        try:
+            study = self.folder.update(edit)
+        except PtaError as error:
+            st.session_state.failure = f"Nothing was changed. {error}"
+            return None
+        st.session_state.notice = done
+        return study
+
+
+def plain(text: object) -> str:
+    """Text that Markdown shows as it is: no emphasis, links, images, formulas or emoji."""
+    # Streamlit finds links, emoji and arrows after unescaping, so a word joiner breaks those up.
+    joined = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>])(?=[-=>])", "\u2060", str(text))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined).replace("\n", "  \n")
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    try:
+        yield
+    except PtaError as error:
+        st.error(plain(error))
+
+
+@contextmanager
+def page(title: str) -> Iterator[None]:
+    logo = str(app_folder() / "assets" / "logo.svg")
+    st.set_page_config(f"{title} · PTA Workbench", logo, layout="wide")
+    st.logo(logo, size="large")
+    for name in ("study", "condition"):
+        # The address carries these through a reload.
+        st.session_state.setdefault(name, st.query_params.get(name))
+    with st.sidebar:
+        for name in PAGES:
+            link(name)
+    st.title("PTA Workbench" if title == "Start" else title)
+    if notice := st.session_state.pop("notice", None):
+        st.toast(plain(notice))
+    # Always there, so that what follows keeps its place in the page, and with it its state.
+    failures = st.container()
+    if failure := st.session_state.pop("failure", None):
+        failures.error(plain(failure))
+    with errors_shown():
+        yield
+
+
+def link(name: str, label: str | None = None) -> None:
+    path, icon = PAGES[name]
+    st.page_link(path, label=label or name, icon=f":material/{icon}:", query_params=_address())
+
+
+def open_study(folder: StudyFolder, then: str) -> None:
+    st.session_state.clear()
+    st.session_state.study = folder.path.name
+    st.switch_page(PAGES[then][0])
+
+
+def workspace() -> Workspace:
+    """The open study and condition. Without one, the page ends with a link to Start."""
+    name = st.session_state.study or ""
+    folder = StudyFolder(studies_folder() / name)
+    if not re.fullmatch(r"[^/\\:.][^/\\:]*", name) or not (folder.path / STUDY_FILE).is_file():
+        st.info("No study is open yet.")
+        link("Start", "Open a model or an example")
+        st.stop()
+    study = folder.read()
+    conditions = list(study.record.conditions)
+    if st.session_state.condition not in conditions:
+        st.session_state.condition = conditions[0]
+    with st.sidebar:
+        st.divider()
+        st.markdown(f"**{plain(study.record.name)}**")
+        st.session_state.condition = st.selectbox(
+            "Condition", conditions, conditions.index(st.session_state.condition)
+        )
+        st.caption(f"Edits so far: {len(study.record.edits)}. Everything is saved as you work.")
+    if st.query_params.to_dict() != _address():
+        st.query_params.from_dict(_address())
+    return Workspace(folder, study, st.session_state.condition)
+
+
+def section(names: list[str], key: str) -> str:
+    """Like tabs, but only the chosen one is computed."""
+    return str(
+        st.segmented_control(
+            "Section", names, default=names[0], required=True, key=key, label_visibility="collapsed"
+        )
+    )
+
+
+def chart(figure: go.Figure, **options: Any) -> Any:
+    return st.plotly_chart(
+        figure, config={"displaylogo": False, "toImageButtonOptions": {"format": "svg"}}, **options
+    )
+
+
+def _address() -> dict[str, str]:
+    return {name: value for name in ("study", "condition") if (value := st.session_state.get(name))}

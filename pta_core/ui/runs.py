@@ -1,0 +1,90 @@
+"""Background runs on a page: start them, watch them, and say how they ended."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from pta_core.jobs.launch import launch
+from pta_core.jobs.runs import Run
+from pta_core.jobs.work import assessment_of
+from pta_core.study.assessment import Assessment
+from pta_core.study.cases import StudyCase
+from pta_core.study.study import Study
+from pta_core.ui.frame import Workspace, plain
+
+STALE = "Stale: the model, data or settings have changed since this was computed."
+
+
+def follow(run: Run | None) -> bool:
+    """Show a run's progress, or why it has no result. True if it has one."""
+    state = run and run.state
+    if run and state == "running":
+        _watch(run)
+    elif run and state == "failed":
+        st.error(plain(run.error))
+    elif state == "cancelled":
+        st.warning("The run was cancelled, and has no result.")
+    elif state == "interrupted":
+        st.warning("The run was interrupted, and has no result. Your study is unharmed.")
+    return state == "finished"
+
+
+def is_running(run: Run | None) -> bool:
+    return run is not None and run.state == "running"
+
+
+@st.fragment(run_every=0.5)
+def _watch(run: Run) -> None:
+    if run.state != "running":
+        st.rerun()
+    progress = run.progress
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.progress(min(progress.fraction or 0.0, 1.0), plain(progress))
+        st.button("Cancel", key=f"cancel-{run.path.name}", on_click=run.cancel)
+
+
+def assess_if_needed(work: Workspace, study: Study, condition: str) -> None:
+    for trying in Run.all(work.folder, "fixes", condition)[:3]:
+        if is_running(trying):
+            trying.cancel()
+    run = Run.fresh(work.folder, study, "assess", condition)
+    if not run or run.state not in ("running", "finished"):
+        launch(work.folder, study, "assess", condition)
+
+
+def assessment_run(work: Workspace) -> Run:
+    """The finished assessment of the present inputs. Without one, the page ends with a button."""
+    run = Run.fresh(work.folder, work.study, "assess", work.condition)
+    if follow(run):
+        assert run
+        return run
+    if not is_running(run):
+        earlier = Run.last_finished(work.folder, "assess", work.condition)
+        if earlier and earlier.request.inputs != work.study.fingerprint(work.condition):
+            st.warning(f"{STALE} It said: {plain(earlier.summary['verdict'][:300])}")
+        else:
+            st.write(
+                "An assessment looks for the most probable concentrations and energies at which every reaction runs downhill."
+            )
+        st.button(
+            "Assess",
+            type="primary",
+            on_click=launch,
+            args=(work.folder, work.study, "assess", work.condition),
+        )
+    st.stop()
+
+
+def prove_longer(work: Workspace, run: Run) -> None:
+    """The warning for a mode that is not proved, with the way to get the proof."""
+    st.warning(plain(run.summary["verdict"]))
+    arguments = (work.folder, work.study, "assess", work.condition)
+    st.button(
+        "Search for ten minutes", on_click=launch, args=arguments, kwargs={"max_seconds": 600}
+    )
+
+
+def present_assessment(work: Workspace, run: Run) -> Assessment:
+    """With the study as it is now: notes and accepted anomalies change without a new run."""
+    with st.spinner("Reading the assessment"):
+        return replace(assessment_of(run), case=StudyCase(work.study, work.condition))

@@ -1,0 +1,72 @@
+"""Tables on a page: to read and download, and to edit."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pta_core.caching import fingerprint
+from pta_core.errors import InputError
+from pta_core.study.study import Study
+from pta_core.tables.export import to_csv
+from pta_core.ui.frame import Workspace
+
+Row = dict[str, Any]
+
+
+def show_table(table: pd.DataFrame, name: str, **options: Any) -> None:
+    st.dataframe(table, hide_index=True, **options)
+    st.download_button(
+        f"{name}.csv",
+        partial(to_csv, table),
+        f"{name}.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary",
+    )
+
+
+def edit_table(
+    work: Workspace,
+    name: str,
+    table: pd.DataFrame,
+    save: Callable[[Study, dict[str, Row | None]], Study],
+    **options: Any,
+) -> None:
+    """An editor whose first column is an id. `save` gets the rows that changed, None if deleted.
+
+    Only those rows are saved, so what another tab changed meanwhile stays.
+    """
+    key = f"{name}-{fingerprint(work.condition, table.to_csv())}"
+
+    def changes() -> dict[str, Row | None]:
+        state, rows = st.session_state[key], table.to_dict("records")
+        label = table.columns[0]
+        touched = {*map(int, state["edited_rows"]), *state["deleted_rows"]}
+        edited = [
+            rows[int(i)] | cells
+            for i, cells in state["edited_rows"].items()
+            if int(i) not in state["deleted_rows"]
+        ]
+        found: dict[str, Row | None] = {rows[index][label]: None for index in touched}
+        taken = {row[label] for index, row in enumerate(rows) if index not in touched}
+        for row in [*edited, *state["added_rows"]]:
+            filled = {column: cell for column, cell in row.items() if not pd.isna(cell)}
+            if filled:
+                item = str(filled.pop(label, "")).strip()
+                if not item or item in taken:
+                    raise InputError(
+                        f"Each row needs its own {label}, and {item!r} is empty or repeated."
+                    )
+                taken.add(item)
+                found[item] = filled
+        return found
+
+    with st.form(name, border=False):
+        st.data_editor(table, key=key, hide_index=True, **options)
+        st.form_submit_button(
+            f"Save {name}", on_click=work.change, args=(lambda study: save(study, changes()),)
+        )
