@@ -1,5 +1,6 @@
 import streamlit as st
 
+from pta_core.errors import listing
 from pta_core.figures.anomalies import anomalies_by_condition
 from pta_core.jobs.runs import Run
 from pta_core.study.curating import Curator
@@ -20,8 +21,10 @@ from pta_core.ui.tables import show_table
 def show_last_edit(work: Workspace) -> None:
     if edits := work.study.record.edits:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"Last edit: {plain(edits[-1].change.describe())}.", width="content")
-            undo_button(work, edits[-1])
+            step = work.study.step_of(edits[-1])
+            done = listing((edit.change.describe() for edit in step), 1)
+            st.caption(f"Last edit: {plain(done)}.", width="content")
+            undo_button(work, step)
             with st.popover("Before and after"), st.container(width=560):
                 show_effect(work, len(edits) - 1)
 
@@ -71,7 +74,8 @@ def show_by_condition(work: Workspace) -> None:
         if run.summary["status"] != "infeasible"
     }
     st.caption(
-        "An anomaly that recurs points to the model; one that does not, to that condition's data. Edits apply to all conditions."
+        "An anomaly that recurs points to the model; one that does not, to that condition's "
+        "data. Edits apply to all conditions."
     )
     if any(map(len, tables.values())):
         chart(anomalies_by_condition(tables))

@@ -13,7 +13,8 @@ with page("Assessment"):
     infeasible = summary["status"] == "infeasible"
     if infeasible:
         st.error(
-            "This condition is infeasible: no state lets every reaction carry flux and run downhill."
+            "This condition is infeasible: no state lets every reaction carry flux and run "
+            "downhill."
         )
     elif summary["status"] == "done":
         st.success(plain(summary["verdict"]))
@@ -41,7 +42,8 @@ with page("Assessment"):
     else:
         table = run.table("coverage")
         st.write(
-            f"**{summary['n_constrained']:,} of {len(table):,}** reactions are under thermodynamic constraint."
+            f"**{summary['n_constrained']:,} of {len(table):,}** reactions are under "
+            "thermodynamic constraint."
         )
         chart(coverage(table))
         show_table(table.sort_values("constrained", kind="stable"), "coverage")

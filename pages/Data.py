@@ -31,7 +31,8 @@ def show_condition(work: Workspace) -> None:
         lambda name: MEDIA[name].title if name else "As the model's bounds say",
         key=key,
         on_change=set_medium,
-        help="A minimal medium sets the concentrations of its salts and gases, and closes the uptake of organic nutrients that have no measured rate.",
+        help="A minimal medium sets the concentrations of its salts and gases, and closes the "
+        "uptake of organic nutrients that have no measured rate.",
     )
     with middle.popover("Copy this condition", width="stretch"), st.form("copy", border=False):
         st.text_input("Name of the copy", key="new_condition")
@@ -41,7 +42,7 @@ def show_condition(work: Workspace) -> None:
     ):
         st.button(
             "Delete its rates and concentrations",
-            on_click=work.change,
+            on_click=work.save,
             args=(lambda study: study.without_condition(work.condition),),
         )
     medium = work.study.medium(work.condition)

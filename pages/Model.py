@@ -40,7 +40,8 @@ def show_overview(work: Workspace) -> None:
         f"**Outside the cell:** {plain(listing(outside) or 'none')}"
     )
     st.caption(
-        "Change the outside under Compartments. Under Edit, change a bound or exempt a reaction that is not chemistry."
+        "Change the outside under Compartments. Under Edit, change a bound or exempt a reaction "
+        "that is not chemistry."
     )
     chart(reactions_by_place(network))
     rows = [(r.id, r.name, r.equation, r.lower, r.upper, r.subsystem) for r in reactions]

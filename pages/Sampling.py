@@ -57,7 +57,9 @@ with page("Sampling"):
         run = Run.last_finished(work.folder, "sample", work.condition)
     if run is None:
         st.write(
-            "Sampling gives the probability of each reaction's direction, and the range of each energy and concentration. It runs in the background until the chains agree, so you can reload or leave this page."
+            "Sampling gives the probability of each reaction's direction, and the range of each "
+            "energy and concentration. It runs in the background until the chains agree, so you "
+            "can reload or leave this page."
         )
     else:
         stale = run.request.inputs != work.study.fingerprint(work.condition)

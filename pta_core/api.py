@@ -70,7 +70,8 @@ def load(
     if isinstance(study, Problem):
         if tables or compartments or matches or condition or medium or exempt or settings:
             raise InputError(
-                "A numerical problem is solved as given. Leave out the tables and settings, or name a model."
+                "A numerical problem is solved as given. Leave out the tables and settings, or "
+                "name a model."
             )
         return study
     study = study.with_settings(**settings)

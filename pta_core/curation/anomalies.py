@@ -52,7 +52,8 @@ class Mode:
     def reactions(self) -> pd.DataFrame:
         """Every constrained reaction, the largest |z| of its standard energy first.
 
-        `price` is how fast |m|² would fall, per kJ/mol, if the reaction could run uphill.
+        `price` is how fast |m|² would fall, per kJ/mol, if the reaction could run uphill. Only
+        a reaction with a price is anomalous: the others merely share its estimate's error.
         """
         problem, space = self.space.problem, self.space
         drg0, sd = space.drg0(space.whitened(self.point)), np.linalg.norm(space.drg0_root, axis=1)
@@ -60,6 +61,7 @@ class Mode:
         price = np.zeros(len(z))
         price[self.point.active] = 2 * np.abs(self.point.weights)
         coverage = self.prepared.coverage.set_index("reaction").loc[problem.constrained]
+        known = coverage.energy_known.to_numpy(bool)
         table = pd.DataFrame(
             {
                 "reaction": problem.constrained,
@@ -72,7 +74,7 @@ class Mode:
                 "drg0_sd": sd,
                 "z_score": z,
                 "price": price,
-                "anomalous": (np.abs(z) > self.z_threshold) & coverage.energy_known.to_numpy(),
+                "anomalous": (np.abs(z) > self.z_threshold) & known & (price > 0),
                 "name": coverage.name.to_numpy(),
             }
         )

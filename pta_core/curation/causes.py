@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pta_core.curation.findings import Conflict, Situation
-from pta_core.curation.openings import least_openings
+from pta_core.curation.openings import openings_to_turn
 from pta_core.curation.tracing import Tracer
 from pta_core.errors import InputError, listing
 from pta_core.network.edits import (
@@ -21,7 +21,6 @@ from pta_core.network.edits import (
     made_reversible,
 )
 from pta_core.network.model import Reaction
-from pta_core.network.variability import AMPLE
 from pta_core.solvers.linear import LinearProgram
 from pta_core.thermo.preparation import Chemistry, expected_energies
 
@@ -34,6 +33,7 @@ CAUSES = {
     "false positive": "A false positive",
 }
 _SUSPECTS = 2
+_WEAK = 0.2  # of the first suspect's score
 _USEFUL_GAIN = 5.0  # kJ/mol
 _WIDE_SD = 4.0  # kJ/mol
 _MOST_BRANCHES = 3
@@ -50,18 +50,26 @@ class Candidate:
         return "; ".join(change.describe() for change in self.changes)
 
 
-def anomaly_causes(item: str, tracer: Tracer, chemistry: Chemistry) -> list[Candidate]:
-    found: list[Candidate] = []
-    for place, reaction in enumerate(tracer.suspects(item).reaction[:_SUSPECTS]):
-        if reaction not in tracer.mode.prepared.situation.protected:
-            suspect = _Suspect(str(reaction), tracer, chemistry)
-            found += [*suspect.channelling(), *suspect.cofactors(), *suspect.irreversibility()]
-            found += [*suspect.energy(), *suspect.artefact()] if place == 0 else []
+def anomaly_causes(item: str, tracer: Tracer) -> list[Candidate]:
+    situation, found = tracer.mode.prepared.situation, []
+    suspects = [s for s in tracer.suspects(item) if s.reaction not in situation.protected]
+    for place, suspect in enumerate(suspects[:3]):
+        reaction = situation.network.reactions[suspect.reaction]
+        if suspect.forces and situation.is_openable(reaction):
+            evidence = (
+                f"{reaction.id} is declared one-way, which forces the direction of "
+                f"{suspect.forces}."
+            )
+            found.append(Candidate("irreversibility", evidence, [made_reversible(reaction)]))
+        elif place < _SUSPECTS and suspect.score > _WEAK * suspects[0].score:
+            strained = _Strained(reaction.id, tracer)
+            found += [*strained.channelling(), *strained.cofactors(), *strained.irreversibility()]
+            found += [*strained.energy(), *strained.artefact()] if place == 0 else []
     found.append(_false_positive(item, tracer))
-    unique = {candidate.describe(): candidate for candidate in reversed(found)}
-    return sorted(
-        reversed(unique.values()), key=lambda c: (not c.likely, list(CAUSES).index(c.cause))
-    )
+    unique: dict[str, Candidate] = {}
+    for candidate in found:
+        unique.setdefault(candidate.describe(), candidate)
+    return sorted(unique.values(), key=lambda c: (not c.likely, list(CAUSES).index(c.cause)))
 
 
 def conflict_causes(
@@ -76,21 +84,23 @@ def conflict_causes(
         if not situation.is_openable(reaction):
             continue
         way = 1 if reaction.lower == 0 else -1
-        evidence = f"{reaction.id} is declared one-way. At typical concentrations its ΔrG' that way is {way * energy[reaction.id]:+.0f} kJ/mol."
+        evidence = (
+            f"{reaction.id} is declared one-way. At typical concentrations its ΔrG' that way is "
+            f"{way * energy[reaction.id]:+.0f} kJ/mol."
+        )
         alone = Candidate("irreversibility", evidence, [made_reversible(reaction)])
         found.append(alone)
         if conflict.kind == "rates":
             continue
-        backwards = sorted([-way * AMPLE, -way * network.flux_cap])
-        turned = replace(
-            situation, network=network.bounded({reaction.id: (backwards[0], backwards[1])})
-        )
-        for others in least_openings(turned, drg, members)[:2]:
+        ways = openings_to_turn(situation, drg, reaction.id, -way, members)[:2]
+        # With both, either route can take the flux, as the conditions decide.
+        both = [list(dict.fromkeys(ways[0] + ways[1]))] if len(ways) == 2 else []
+        for others in ways + both:
             changes = [*alone.changes, *(made_reversible(network.reactions[key]) for key in others)]
             found.append(
                 Candidate(
                     "irreversibility",
-                    f"{evidence} To run backwards it needs {listing(others)} to do so too.",
+                    f"{evidence} It can run backwards if {listing(others)} may too.",
                     changes,
                 )
             )
@@ -100,18 +110,19 @@ def conflict_causes(
         found.append(
             Candidate(
                 "artefact",
-                f"The conflict needs {reaction.id} to carry flux, which it may not in this condition.",
+                f"The conflict needs {reaction.id} to carry flux, which it may not in this "
+                "condition.",
                 [off],
             )
         )
     return found
 
 
-class _Suspect:
+class _Strained:
     """A reaction that pushes an anomaly. Energies are given in the direction that it runs."""
 
-    def __init__(self, reaction: str, tracer: Tracer, chemistry: Chemistry) -> None:
-        self._tracer, self._chemistry = tracer, chemistry
+    def __init__(self, reaction: str, tracer: Tracer) -> None:
+        self._tracer, self._chemistry = tracer, tracer.chemistry
         self._situation = tracer.mode.prepared.situation
         self._network = self._situation.network
         self._reaction = self._network.reactions[reaction]
@@ -139,7 +150,8 @@ class _Suspect:
                 others = len(self._network.reactions_of[metabolite]) - 2
                 yield Candidate(
                     "channelling",
-                    f"{reaction} is expected at {self._uphill:+.0f} kJ/mol and {partner} at {drop:+.0f}; "
+                    f"{reaction} is expected at {self._uphill:+.0f} kJ/mol and {partner} at "
+                    f"{drop:+.0f}; "
                     f"{metabolite} passes between them"
                     + (
                         f", and {others} more reactions share it."
@@ -167,7 +179,8 @@ class _Suspect:
             if now and energies[index] and (gain > _USEFUL_GAIN or {old, new} == {"NAD", "NADP"}):
                 yield Candidate(
                     "cofactor",
-                    f"With {new} in place of {old}, {self._reaction.id} would be {gain:.0f} kJ/mol more favourable at equal concentrations.",
+                    f"With {new} in place of {old}, {self._reaction.id} would be {gain:.0f} "
+                    "kJ/mol more favourable at equal concentrations.",
                     [SetEquation(reaction=self._reaction.id, stoichiometry=terms)],
                     likely=bool(gain > _USEFUL_GAIN),
                 )
@@ -176,7 +189,8 @@ class _Suspect:
         if self._situation.is_openable(self._reaction):
             yield Candidate(
                 "irreversibility",
-                f"{self._reaction.id} is declared one-way, yet that way it is expected at {self._uphill:+.0f} ± {self._own.drg_sd:.0f} kJ/mol.",
+                f"{self._reaction.id} is declared one-way, yet that way it is expected at "
+                f"{self._uphill:+.0f} ± {self._own.drg_sd:.0f} kJ/mol.",
                 [made_reversible(self._reaction)],
                 likely=bool(self._uphill > 0) and not self._is_needed(),
             )
@@ -184,7 +198,10 @@ class _Suspect:
     def energy(self) -> Iterator[Candidate]:
         matches, own = self._chemistry.matches, self._own
         doubtful = [key for key in self._reaction.stoichiometry if matches[key].doubt]
-        evidence = f"The standard energy of {self._reaction.id} is estimated at {own.drg0_mean:.0f} ± {own.drg0_sd:.1f} kJ/mol, and the mode moves it by {own.z_score:+.1f} sd."
+        evidence = (
+            f"The standard energy of {self._reaction.id} is estimated at {own.drg0_mean:.0f} ± "
+            f"{own.drg0_sd:.1f} kJ/mol, and the mode moves it by {own.z_score:+.1f} sd."
+        )
         evidence += f" The match of {listing(doubtful)} is doubtful." * bool(doubtful)
         widening = float(5 * math.ceil(max(self._uphill, 10.0) / 5))
         yield Candidate(
@@ -202,12 +219,14 @@ class _Suspect:
             )
             yield Candidate(
                 "artefact",
-                f"Growth and the measured rates do not need {reaction}. It carries flux only because every constrained reaction must.",
+                f"Growth and the measured rates do not need {reaction}. It carries flux only "
+                "because every constrained reaction must.",
                 [off],
             )
         tiny = bool(problem.min_flux[problem.constrained == reaction] < problem.min_flux.max())
         evidence = (
-            f"{reaction} can carry only a tiny flux, where dilution by growth outweighs the steady state."
+            f"{reaction} can carry only a tiny flux, where dilution by growth outweighs the "
+            "steady state."
             if tiny
             else f"An exemption hides the strain on {reaction} without explaining it."
         )
@@ -254,7 +273,8 @@ def _false_positive(item: str, tracer: Tracer) -> Candidate:
         if not row.measured and tracer.carriers.is_currency(item):
             return Candidate(
                 "false positive",
-                f"{item} is a cofactor or an ion, not measured here. Such pools lie far from the general prior.",
+                f"{item} is a cofactor or an ion, not measured here. Such pools lie far from the "
+                "general prior.",
                 accept,
             )
     return Candidate(

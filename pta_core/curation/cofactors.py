@@ -72,13 +72,18 @@ class Carriers:
                     if (found := self.couple(names, compartment))
                 }
                 for name, old in couples.items():
-                    spent, product = (
-                        self._ids[key, compartment]
-                        for key in list(k for k in family[name] if k != "h2o")[:2]
-                    )
-                    turns = terms.get(product, 0.0)
-                    if turns and terms.get(spent) == -turns:
-                        without = combined(terms, old, -turns)
-                        for other, new in couples.items():
-                            if other != name and not any(key in without for key in list(new)[:1]):
-                                yield name, other, combined(without, new, turns)
+                    turns = self._turns(terms, old)
+                    without = combined(terms, old, -turns)
+                    for other, new in couples.items():
+                        # The first of a couple is its charged form, which must be new here.
+                        if turns and other != name and next(iter(new)) not in without:
+                            yield name, other, combined(without, new, turns)
+
+    def _turns(self, terms: dict[str, float], couple: dict[str, float]) -> float:
+        """How often a reaction spends the whole couple, water and protons aside."""
+        ratios = {
+            terms.get(key, 0.0) / n
+            for key, n in couple.items()
+            if not (self._matches[key].is_proton or self._matches[key].is_water)
+        }
+        return ratios.pop() if len(ratios) == 1 else 0.0

@@ -1,15 +1,28 @@
 """Which one-way reactions would have to run backwards for a steady state to exist."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from pta_core.curation.findings import Situation
+from pta_core.network.variability import AMPLE
 from pta_core.numerics.arrays import Floats
 from pta_core.solvers.linear import LinearProgram
 
 _ALTERNATIVES = 3
 _LARGEST_SET = 3
 _ENERGY_SCALE = 5.0  # kJ/mol uphill that make an opening e times dearer
+
+
+def openings_to_turn(
+    situation: Situation, drg: Floats, reaction: str, way: int, keep: frozenset[str] = frozenset()
+) -> list[list[str]]:
+    """What else must be opened for a reaction to run forwards (+1) or backwards (-1)."""
+    network = situation.network
+    lower, upper = sorted([way * AMPLE, way * network.flux_cap])
+    turned = replace(situation, network=network.bounded({reaction: (lower, upper)}))
+    return least_openings(turned, drg, keep)
 
 
 def least_openings(

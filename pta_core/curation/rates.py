@@ -23,26 +23,31 @@ _UNSTATED_SD = 0.05  # of a bound's size
 
 def explain_rates(situation: Situation, drg: Floats) -> Infeasibility:
     """`drg` is a rough energy of each reaction, to tell which directions are doubtful."""
-    conflict, network = _conflict(situation), situation.network
-    lower, upper = network.bounds
+    conflict = _conflict(situation)
+    text, ways = conflict.explanation, least_openings(situation, drg)
+    if ways:
+        text += (
+            f" It would be met if these could run backwards: {'; or '.join(map(listing, ways))}."
+        )
+    # Where nothing flows at all, relaxing bounds would leave nothing to analyse.
+    repairs = []
+    if _is_sealed(situation):
+        text += (
+            " No exchange can carry any flux, whatever is demanded. The bounds could be met with "
+            f"{_missing_exchanges(situation)}: look for a closed uptake, a missing transport or a "
+            "wrong coefficient there."
+        )
+    else:
+        repairs = _least_change(situation, conflict)
+    suspects = [key for way in ways for key in way]
+    return Infeasibility([replace(conflict, explanation=text, suspects=suspects)], repairs)
+
+
+def _is_sealed(situation: Situation) -> bool:
+    network, (lower, upper) = situation.network, situation.network.bounds
     relaxed = flux_variability(network.S, np.minimum(lower, 0.0), np.maximum(upper, 0.0))
     boundary = np.array([reaction.is_boundary for reaction in network.reactions.values()])
-    if relaxed and boundary.any() and not relaxed.reach[:, boundary].any():
-        # Relaxing bounds would only leave a network in which nothing flows.
-        text = (
-            f"{conflict.explanation} In fact no exchange can carry any flux, whatever is demanded. "
-            f"The bounds could be met with {_missing_exchanges(situation)}: look for a closed "
-            "uptake, a missing transport or a wrong coefficient there."
-        )
-        return Infeasibility([replace(conflict, explanation=text)], [])
-    repairs = _least_change(situation, conflict)
-    if ways := least_openings(situation, drg):
-        options = "; or ".join(listing(way) for way in ways)
-        text = f"{conflict.explanation} It would be met if these could run backwards: {options}."
-        conflict = replace(
-            conflict, explanation=text, suspects=[key for way in ways for key in way]
-        )
-    return Infeasibility([conflict], repairs)
+    return bool(relaxed and boundary.any() and not relaxed.reach[:, boundary].any())
 
 
 def _missing_exchanges(situation: Situation) -> str:
@@ -87,7 +92,10 @@ def _conflict(situation: Situation) -> Conflict:
         for i, side in members
     ]
     together = " together" if len(terms) > 1 else ""
-    text = f"No steady state satisfies {listing(terms, 12)}{together}, given the other reactions' directions."
+    text = (
+        f"No steady state satisfies {listing(terms, 12)}{together}, given the other reactions' "
+        "directions."
+    )
     return Conflict("rates", text, [{ids[i]: float(side) for i, side in members}])
 
 

@@ -160,7 +160,8 @@ def _as_conflict(space: Space, cycles: list[Floats]) -> Conflict:
         return cycle_conflict(parts[0])
     text = (
         f"The energies of {describe(parts[0])} sum to {cycles[0] @ space.drg_mean:+.1f} kJ/mol "
-        "at any concentrations, for instance by moving protons uphill, so they cannot all run downhill."
+        "at any concentrations, for instance by moving protons uphill, so they cannot all run "
+        "downhill."
     )
     return Conflict("energies", text, parts)
 

@@ -1,6 +1,7 @@
 """From an anomaly to the reactions that cause it."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,25 +10,27 @@ from scipy.sparse.csgraph import connected_components
 
 from pta_core.curation.anomalies import Mode
 from pta_core.curation.cofactors import Carriers
+from pta_core.curation.suspects import Suspect, find_suspects
 from pta_core.network.model import require_known
 from pta_core.numerics.arrays import Floats
-from pta_core.numerics.least_norm import Point
+from pta_core.thermo.preparation import Chemistry
 
-_MOST_TRIED = 25
 _LONGEST_ARM = 5
 
 
 class Tracer:
     """An item is a metabolite, or a reaction whose standard energy is meant."""
 
-    def __init__(self, mode: Mode, carriers: Carriers) -> None:
-        self.mode, self.carriers = mode, carriers
+    def __init__(self, mode: Mode, chemistry: Chemistry) -> None:
+        self.mode, self.chemistry = mode, chemistry
+        self.carriers = carriers = Carriers(mode.prepared.situation.network, chemistry.matches)
         self._problem = mode.space.problem
         self._species = {key: row for row, key in enumerate(self._problem.species.tolist())}
         self._columns = {key: row for row, key in enumerate(self._problem.constrained.tolist())}
         self._links = np.array([not carriers.is_currency(key) for key in self._species], bool)
         # Positive where a reaction, as it runs, makes the metabolite.
         self._made = sparse.csr_array(self._problem.thermo_stoichiometry * mode.signs)
+        self._suspects: dict[str, list[Suspect]] = {}
         self._price = np.zeros(len(self._columns))
         self._price[mode.point.active] = np.abs(mode.point.weights)
 
@@ -45,42 +48,14 @@ class Tracer:
         order = np.argsort(-shares * np.sign(shares.sum()), kind="stable")
         return table.iloc[order].query("abs(z_share) > 1e-6").reset_index(drop=True)
 
-    def suspects(self, item: str) -> pd.DataFrame:
-        """The reactions whose release from the second law would relieve the item, the most first.
-
-        `z_without` is the item's z-score then, and `saving` the fall in |m|².
-        """
-        space, point, effect = self.mode.space, self.mode.point, self._effect(item)
-        z = point.weights @ effect[point.active]
-        estimate = space.least_norm.relief(point, effect[point.active]) * np.sign(z)
-        rows = []
-        for index in point.active[np.argsort(-estimate)[:_MOST_TRIED]]:
-            walls = self.mode.signs.copy()
-            walls[index] = 0
-            released = space.most_probable(walls, point.active)
-            assert isinstance(released, Point)
-            z_without = released.weights @ effect[released.active]
-            rows.append(
-                (
-                    self._problem.constrained[index],
-                    z_without,
-                    point.squared_norm - released.squared_norm,
-                )
-            )
-        table = pd.DataFrame(
-            rows, columns=["reaction", "z_without", "saving"], dtype=object
-        ).astype({"z_without": float, "saving": float})
-        relief = (z**2 - table.z_without**2).clip(lower=0)
-        # Both matter: a neighbour can free this one item and leave the rest of the strain.
-        table = table.assign(score=relief * table.saving)[relief > 0.02 * z**2]
-        return (
-            table.sort_values("score", ascending=False, kind="stable")
-            .drop(columns="score")
-            .reset_index(drop=True)
-        )
+    def suspects(self, item: str) -> list[Suspect]:
+        """The reactions that could be at fault, the likeliest first."""
+        if item not in self._suspects:
+            self._suspects[item] = find_suspects(self.mode, self._effect(item), self.chemistry)
+        return self._suspects[item]
 
     def path(self, reaction: str) -> pd.DataFrame:
-        """The bottleneck that a reaction is part of, in the order of flux, and one step each side."""
+        """A reaction's bottleneck in the order of flux, and one step on each side."""
         chain = [self._columns[reaction]]
         for side in (1, -1):
             for _ in range(_LONGEST_ARM):
@@ -93,10 +68,7 @@ class Tracer:
                 if not self._price[step]:
                     break
         space, signs = self.mode.space, self.mode.signs[chain]
-        via = [
-            next(m for m, i in self._neighbours(a, 1) if i == b)
-            for a, b in zip(chain, chain[1:], strict=False)
-        ]
+        via = [next(m for m, i in self._neighbours(a, 1) if i == b) for a, b in pairwise(chain)]
         return pd.DataFrame(
             {
                 "reaction": self._problem.constrained[chain],
@@ -107,13 +79,13 @@ class Tracer:
         )
 
     def neighbours(self, reaction: str, side: int) -> list[tuple[str, str]]:
-        """Pairs of a product and a reaction that uses it (+1), or a substrate and its maker (-1)."""
+        """Pairs of a product and its user (+1), or of a substrate and its maker (-1)."""
         found = self._neighbours(self._columns[reaction], side)
         return [(metabolite, str(self._problem.constrained[index])) for metabolite, index in found]
 
     @cached_property
     def anomalies(self) -> pd.DataFrame:
-        """Anomalous concentrations and standard energies; those of one bottleneck share a `group`."""
+        """Anomalous concentrations and standard energies, with their bottleneck as `group`."""
         parts = {
             "concentration": self.mode.metabolites.rename(columns={"metabolite": "item"}),
             "standard energy": self.mode.reactions.rename(columns={"reaction": "item"}),

@@ -16,7 +16,7 @@ _MOST_TERMS = 12  # a biomass reaction would fill the picture
 def cycle_network(
     fluxes: Mapping[str, float], network: Network, is_currency: Callable[[str], bool]
 ) -> go.Figure:
-    """Squares are reactions, red where their own bounds allow one way only. Arrows follow the flux."""
+    """Squares are reactions, red where their bounds allow one way. Arrows follow the flux."""
     reactions = [network.reactions[key] for key in list(fluxes)[:_MOST_REACTIONS]]
     links = []
     for index, reaction in enumerate(reactions):

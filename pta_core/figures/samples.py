@@ -1,5 +1,7 @@
 """Figures of a sampling run. Draws are binned or thinned here, never sent whole."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -65,7 +67,7 @@ def concentration_intervals(concentrations: pd.DataFrame) -> go.Figure:
 
 
 def _intervals(
-    table: pd.DataFrame, name: str, labels: list[str], scale: np.ufunc
+    table: pd.DataFrame, name: str, labels: list[str], scale: Callable[..., np.ndarray]
 ) -> list[go.Scatter]:
     spread = 1.96 * table.prior_sd
     prior = scale([table.prior_mean - spread, table.prior_mean, table.prior_mean + spread])

@@ -73,7 +73,9 @@ def _earlier(run: Run) -> Run | None:
 
 def _assess(run: Run, monitor: Monitor) -> None:
     case, request, earlier = run.case, run.request, _earlier(run)
-    assessment = assess_case(case, monitor, request.repair, earlier and read_memory(earlier.path))
+    assessment = assess_case(
+        case, monitor, request.repair, read_memory(earlier.path) if earlier else None
+    )
     if assessment.applied:
         assert isinstance(assessment.case, StudyCase)
         edits = assessment.case.study.record.edits[len(case.study.record.edits) :]

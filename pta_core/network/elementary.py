@@ -23,7 +23,7 @@ class Modes:
 
 def cycle_directions(S: sparse.csc_array, forward: Mask, backward: Mask) -> Mask:
     """Which of the allowed directions (rows: forward, backward) lie on some cycle."""
-    found = flux_variability(S, -1.0 * backward, 1.0 * forward)
+    found = flux_variability(S, -backward.astype(float), forward.astype(float))
     assert found  # zero flux is always a steady state here
     return found.reach > 0
 

@@ -58,7 +58,7 @@ def _rewrite(target: Any, reaction: Reaction, model: Any) -> None:
 
 
 def _id_keeping_rules(defaults: dict[str, Callable[[str], str]]) -> dict[str, Callable[[str], str]]:
-    """cobra strips prefixes such as R_ on reading and adds them on writing, even where there were none."""
+    """cobra adds prefixes such as R_ on writing, even where the file had none."""
     rules = dict(defaults)
     for kind in ("F_SPECIE", "F_REACTION", "F_GENE", "F_GROUP"):
         written: dict[str, str] = {}

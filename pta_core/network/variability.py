@@ -35,7 +35,7 @@ def flux_variability(
     upper = np.where(possible[0], upper, np.minimum(upper, 0))
     if (lower > upper).any():
         return None
-    live = possible.any(axis=0)
+    live = possible[0] | possible[1]
     matrix, possible = S[:, live], possible[:, live]
     program = LinearProgram(matrix[np.unique(matrix.indices)], lower[live], upper[live])
     if not program.is_feasible():

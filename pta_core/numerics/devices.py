@@ -10,7 +10,7 @@ from pta_core.folders import cache_folder
 
 def choose_device(name: str) -> Any:
     """The JAX device for "cpu", "gpu" or "auto", which takes a GPU where there is one."""
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
     try:

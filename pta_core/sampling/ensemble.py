@@ -53,9 +53,8 @@ class Ensemble:
         if not check:
             return self._as_draw(current, np.ones(len(current.hidden), bool))
         feasible = self.learn(self.space.signs(self._unpadded(current)))
-        self._checked = Chains(
-            np.where(feasible[:, None], current.position, self._checked.position),
-            np.where(feasible, current.hidden, self._checked.hidden),
+        self._checked = jax.tree.map(
+            lambda new, old: np.where(feasible, new.T, old.T).T, current, self._checked
         )
         if not feasible.all():
             self._chains = jax.device_put(self._checked, self._device)

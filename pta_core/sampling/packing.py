@@ -3,10 +3,12 @@
 Lengths are rounded up, so that every round of warm-up reuses one compiled kernel.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
-from pta_core.numerics.arrays import Indices, Mask, Signs
+from pta_core.numerics.arrays import Indices, Mask
 from pta_core.sampling.kernel import BLOCK, WORD, Moves, Target
 from pta_core.sampling.reduced import ReducedSpace
 
@@ -23,15 +25,16 @@ class Packer:
 
     def target(self) -> Target:
         space, order = self._space, self._order
-        return Target(
-            mean=_padded(space.mean[order], self._n_rows, np.float32, fill=1),
-            root=_padded(self.widen(space.root[order]), self._n_rows, np.float32),
-            fixed_signs=_padded(space.orthants.fixed_signs[order], self._n_rows, np.float32),
-            squared_radius=np.float32(space.full.squared_radius),
-            hidden_dimensions=np.float32(space.hidden_dimensions),
-        )
+        arrays: dict[str, Any] = {
+            "mean": _padded(space.mean[order], self._n_rows, np.float32, fill=1),
+            "root": _padded(self.widen(space.root[order]), self._n_rows, np.float32),
+            "fixed_signs": _padded(space.orthants.fixed_signs[order], self._n_rows, np.float32),
+            "squared_radius": np.float32(space.full.squared_radius),
+            "hidden_dimensions": np.float32(space.hidden_dimensions),
+        }
+        return Target(**arrays)
 
-    def widen(self, vectors: np.ndarray) -> np.ndarray:
+    def widen(self, vectors: np.ndarray) -> Any:
         """Pad positions or directions to the kernel's number of dimensions."""
         return _padded(vectors.T, self.n_dimensions, np.float32).T.copy()
 
@@ -54,18 +57,19 @@ class Packer:
         capacity = self._capacity(n_blocks, 1)
         chunks = np.column_stack([starts[:-1:2], starts[1::2], starts[2::2]])
         clause_chunks, masks, bits = self._clauses(slopes[:, : self._n_reversible])
-        return Moves(
-            directions=_padded(self.widen(directions / lengths), n_moves, np.float32),
-            chunks=_padded(chunks, n_moves, np.int32),
-            rows=rows,
-            slopes=values,
-            clause_chunks=_padded(clause_chunks, n_moves, np.int32),
-            clause_masks=masks,
-            clause_bits=bits,
-            schedule=np.resize(schedule, (capacity, BLOCK)).astype(np.int32),
-            crosses=np.resize(crosses, (capacity, BLOCK)),
-            n_blocks=np.int32(n_blocks),
-        )
+        arrays: dict[str, Any] = {
+            "directions": _padded(self.widen(directions / lengths), n_moves, np.float32),
+            "chunks": _padded(chunks, n_moves, np.int32),
+            "rows": rows,
+            "slopes": values,
+            "clause_chunks": _padded(clause_chunks, n_moves, np.int32),
+            "clause_masks": masks,
+            "clause_bits": bits,
+            "schedule": np.resize(schedule, (capacity, BLOCK)).astype(np.int32),
+            "crosses": np.resize(crosses, (capacity, BLOCK)),
+            "n_blocks": np.int32(n_blocks),
+        }
+        return Moves(**arrays)
 
     def _clauses(self, slopes: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         clauses = self._space.orthants.clauses.rows
@@ -78,8 +82,8 @@ class Packer:
         bits.reshape(-1, self._n_words)[slots] = self._words(clauses > 0)[at_risk.indices]
         return np.column_stack([starts[:-1], starts[1:]]), masks, bits
 
-    def _words(self, flags: Mask | Signs) -> np.ndarray:
-        wide = np.pad(flags, ((0, 0), (0, self._n_words * WORD - flags.shape[1])))
+    def _words(self, flags: Mask) -> np.ndarray:
+        wide: Mask = np.pad(flags, ((0, 0), (0, self._n_words * WORD - flags.shape[1])))
         return np.packbits(wide, axis=1, bitorder="little").view("<u4")
 
     def _chunked(self, sizes: Indices) -> tuple[Indices, Indices]:
@@ -99,7 +103,7 @@ def _round_up(size: int, multiple: int) -> int:
     return max(-(-size // multiple), 1) * multiple
 
 
-def _padded(array: np.ndarray, length: int, dtype: type, fill: int = 0) -> np.ndarray:
-    padded = np.full((length, *array.shape[1:]), fill, dtype)
+def _padded(array: np.ndarray, length: int, dtype: type, fill: int = 0) -> Any:
+    padded: np.ndarray = np.full((length, *array.shape[1:]), fill, dtype)
     padded[: len(array)] = array
     return padded

@@ -188,18 +188,23 @@ def _orthants(run: Run, drg: Floats) -> tuple[pd.DataFrame, int]:
 
 def _verdict(run: Run, converged: bool, min_ess: int) -> str:
     diagnostics = run.diagnostics
-    figures = f"least effective sample size {diagnostics.min_ess:,.0f}, largest R-hat {diagnostics.max_r_hat:.3f}"
+    figures = (
+        f"least effective sample size {diagnostics.min_ess:,.0f}, largest R-hat "
+        f"{diagnostics.max_r_hat:.3f}"
+    )
     if converged:
         return (
             f"You can trust this run: all {len(run.draws.feasible)} chains agree ({figures}). Each "
-            f"direction probability has a standard error of at most {0.5 / diagnostics.min_ess**0.5:.1%}."
+            "direction probability has a standard error of at most "
+            f"{0.5 / diagnostics.min_ess**0.5:.1%}."
         )
     if run.trapped:
         worst = np.argsort(-np.nan_to_num(diagnostics.worst_r_hat))[:8]
         apart = run.space.full.problem.constrained[worst]
         return (
             "Do not trust these numbers: the chains sit in separate modes and do not cross between "
-            f"them, so the modes' weights are unknown. They disagree on {listing(apart)}. More time "
+            f"them, so the modes' weights are unknown. They disagree on {listing(apart)}. More "
+            "time "
             "is unlikely to help: fix the direction of these reactions, or exempt them."
         )
     if not run.warmed_up:

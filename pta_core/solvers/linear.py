@@ -1,5 +1,7 @@
 """One HiGHS model that stays warm while its bounds and costs change."""
 
+from typing import Any
+
 import highspy
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,7 +40,7 @@ class LinearProgram:
         model.a_matrix_.start_ = columns.indptr
         model.a_matrix_.index_ = columns.indices
         model.a_matrix_.value_ = columns.data
-        self._highs = highspy.Highs()
+        self._highs: Any = highspy.Highs()  # its stubs lack some methods
         self._set(output_flag=False, small_matrix_value=1e-12)
         if integer is None:
             # Presolve would discard the basis, and with it the proof of infeasibility.

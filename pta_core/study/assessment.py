@@ -96,7 +96,10 @@ class Assessment:
         if self.found is None:
             return self._infeasible_verdict()
         count = len(self.anomalies)
-        text = f"{count} of {len(self.found.metabolites)} concentrations {'is' if count == 1 else 'are'} anomalous."
+        text = (
+            f"{count} of {len(self.found.metabolites)} concentrations "
+            f"{'is' if count == 1 else 'are'} anomalous."
+        )
         if self.status == "done":
             return f"The most probable state is proved (|m|² = {self.mode_objective:.4f}). {text}"
         return (
@@ -119,7 +122,10 @@ class Assessment:
         if self.proposed:
             changes = [repair.change.describe() for repair in self.proposed]
             more = f"; and {len(changes) - 5} more" if len(changes) > 5 else ""
-            remedy = f"The least change: {'; '.join(changes[:5])}{more}. Repairing (--repair) applies it."
+            remedy = (
+                f"The least change: {'; '.join(changes[:5])}{more}. Repairing (--repair) applies "
+                "it."
+            )
         return "\n".join(["This condition is infeasible.", *lines, remedy])
 
     def summary(self) -> dict[str, Any]:

@@ -50,7 +50,8 @@ class StudyCase:
         study, notes = self.study, []
         if assumed := study.compartments.keys() - study.settings.compartments.keys():
             places = [
-                f"{key} (pH {c.ph:g}, {c.potential_V * 1000:g} mV{', outside' if c.outside else ''})"
+                f"{key} (pH {c.ph:g}, {c.potential_V * 1000:g} "
+                f"mV{', outside' if c.outside else ''})"
                 for key, c in study.compartments.items()
                 if key in assumed
             ]
@@ -70,7 +71,8 @@ class StudyCase:
         for lack in ("formula", "charge"):
             if count := sum(lack in match.borrowed for match in study.matches.values()):
                 notes.append(
-                    f"{count} metabolites have no {lack} in the model, and take that of their matched compound."
+                    f"{count} metabolites have no {lack} in the model, and take that of their "
+                    "matched compound."
                 )
         if study.settings.energies:
             ph = study.settings.energies_ph
@@ -90,7 +92,8 @@ class StudyCase:
             measured = study.record.conditions[self.condition].concentrations
             if idle := sorted(measured.keys() - set(prepared.problem.species)):
                 notes.append(
-                    f"The concentrations of {listing(idle)} are unused: no constrained reaction depends on them."
+                    f"The concentrations of {listing(idle)} are unused: no constrained reaction "
+                    "depends on them."
                 )
         return notes
 

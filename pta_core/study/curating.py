@@ -7,8 +7,8 @@ from functools import cached_property
 import pandas as pd
 
 from pta_core.curation.causes import CAUSES, Candidate, anomaly_causes, conflict_causes
-from pta_core.curation.cofactors import Carriers
 from pta_core.curation.structure import Structure, assess_structure
+from pta_core.curation.suspects import Suspect
 from pta_core.curation.tracing import Tracer
 from pta_core.errors import InputError, PtaError
 from pta_core.network.edits import Accept, AddReaction, Change, SetEquation
@@ -26,7 +26,7 @@ _TRIAL_PROOF_SECONDS = 3.0
 class Card:
     item: str
     pushers: pd.DataFrame
-    suspects: pd.DataFrame
+    suspects: list[Suspect]
     path: pd.DataFrame  # empty where no reaction pushes the item
     candidates: list[Candidate]
 
@@ -59,8 +59,7 @@ class Curator:
 
     @cached_property
     def tracer(self) -> Tracer:
-        mode = self.assessment.mode
-        return Tracer(mode, Carriers(mode.prepared.situation.network, self._study.matches))
+        return Tracer(self.assessment.mode, self._study.chemistry)
 
     @property
     def anomalies(self) -> pd.DataFrame:
@@ -74,20 +73,15 @@ class Curator:
     def card(self, item: str) -> Card:
         tracer = self.tracer
         suspects = tracer.suspects(item)
-        path = tracer.path(suspects.reaction[0]) if len(suspects) else pd.DataFrame()
-        return Card(
-            item,
-            tracer.pushers(item),
-            suspects,
-            path,
-            anomaly_causes(item, tracer, self._study.chemistry),
-        )
+        strained = [suspect.reaction for suspect in suspects if not suspect.forces]
+        path = tracer.path(strained[0]) if strained else pd.DataFrame()
+        return Card(item, tracer.pushers(item), suspects, path, anomaly_causes(item, tracer))
 
     def try_fixes(self, target: str | int, monitor: Monitor | None = None) -> list[Trial]:
         """Solve with each fix of an anomaly (by id) or a conflict (by position), the best first."""
         monitor = monitor or Monitor()
         if isinstance(target, str):
-            candidates = anomaly_causes(target, self.tracer, self._study.chemistry)
+            candidates = anomaly_causes(target, self.tracer)
         else:
             situation = self._study.situation(self._case.condition)
             candidates = conflict_causes(
@@ -141,7 +135,7 @@ class Curator:
                 [],
                 blocked,
                 left,
-                after.found and after.mode_objective,
+                after.mode_objective if after.found else None,
             )
         if after.found is None:
             return Trial(
@@ -152,7 +146,10 @@ class Curator:
             )
         old, new = before.mode.anomalous_items, after.mode.anomalous_items
         resolved, created = sorted(old - new), sorted(new - old)
-        text = f"Resolves {len(resolved)} and raises {len(created)}; |m|² goes from {before.mode_objective:.1f} to {after.mode_objective:.1f}"
+        text = (
+            f"Resolves {len(resolved)} and raises {len(created)}; |m|² goes from "
+            f"{before.mode_objective:.1f} to {after.mode_objective:.1f}"
+        )
         text += "." if after.status == "done" else " (not proved optimal)."
         return Trial(
             candidate,

@@ -33,7 +33,8 @@ EXAMPLES = {
                     "EX_ac_e": Rate(mean=6.83, sd=1.03),
                 },
                 medium="M9",
-                source="Rates of E. coli BW25113 on glucose: Gerosa et al. 2015, Cell Systems 1:270.",
+                source="Rates of E. coli BW25113 on glucose: Gerosa et al. 2015, Cell Systems "
+                "1:270.",
             )
         },
         [
@@ -46,7 +47,8 @@ EXAMPLES = {
     ),
     "iJO1366": Example(
         "E. coli iJO1366",
-        "2,583 reactions (Orth et al. 2011), as published. It needs repairs before it has a result.",
+        "2,583 reactions (Orth et al. 2011), as published. It needs repairs before it has a "
+        "result.",
         "iJO1366",
         _AS_PUBLISHED,
     ),

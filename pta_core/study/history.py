@@ -13,7 +13,7 @@ def change_log(study: Study) -> pd.DataFrame:
     rows = [
         (
             number,
-            edit.time.isoformat(),
+            edit.time.isoformat(timespec="seconds"),
             edit.change.item if isinstance(edit.change, Accept) else edit.change.reaction,
             edit.change.describe(),
             getattr(edit.change, "condition", "all"),

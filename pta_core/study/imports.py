@@ -1,4 +1,4 @@
-"""A table's readings as a study's concentrations, rates or energies, with every row accounted for."""
+"""A table as a study's concentrations, rates or energies, with every row accounted for."""
 
 import math
 import re
@@ -64,11 +64,12 @@ class Importer:
 
     def read(self, condition: str | None = None) -> Import:
         readings = self.table.of_condition(self._choices.condition or condition)
-        rows = {
+        rows: dict[str, tuple[Any, ...]] = {
             f"row {n}": (text[:80], "", "", False, "not a row of data")
             for n, text in self.table.skipped
         }
         groups, unknown = defaultdict(list), []
+        explicit = set()  # the cells whose own label names the compartment
         for reading in readings:
             with naming(f"{self.table.name}, cell {reading.cell}"):
                 found = self._labels.find(
@@ -84,12 +85,14 @@ class Importer:
             )
             if found.id and not why:
                 groups[found.id].append(reading)
+                explicit |= {reading.cell} if found.how in ("id", "your choice") else set()
             elif found.id is None and reading.status == "value":
                 unknown.append(f"{reading.labels[0]!r} ({reading.cell}: {found.how})")
         if not groups:
             raise InputError(
                 f"{self.table.name} has no value for anything in the model. It has "
-                f"{listing(unknown, 4) or 'no usable number'}. Use the model's ids or names, or choose the label column."
+                f"{listing(unknown, 4) or 'no usable number'}. Use the model's ids or names, or "
+                "choose the label column."
             )
         if unknown and self._kind != "concentrations" and not self._choices.skip_unknown:
             raise InputError(
@@ -102,7 +105,15 @@ class Importer:
             "energies": self._energy,
         }[self._kind]
         values = {}
-        for key, group in groups.items():
+        for key, matched in groups.items():
+            group = [reading for reading in matched if reading.cell in explicit] or matched
+            for reading in matched:
+                if reading not in group:
+                    rows[reading.cell] = (
+                        *rows[reading.cell][:3],
+                        False,
+                        f"{group[0].cell} names it more exactly",
+                    )
             with naming(f"{self.table.name}, {key} (cell {listing((r.cell for r in group), 3)})"):
                 values[key], remark = convert(key, group)
             for reading in group:
@@ -140,11 +151,13 @@ class Importer:
         stated = reading.unit and units.known_unit(reading.unit, allowed)
         if chosen and stated and chosen != stated:
             raise InputError(
-                f"The table says {stated}, but {chosen} was chosen. Correct the header, or choose no unit."
+                f"The table says {stated}, but {chosen} was chosen. Correct the header, or choose "
+                "no unit."
             )
         if not (unit := chosen or stated):
             raise InputError(
-                f"The unit is not stated. Put it in the header, or choose it (option unit={allowed[1]})."
+                "The unit is not stated. Put it in the header, or choose it (option "
+                f"unit={allowed[1]})."
             )
         return unit
 
@@ -153,7 +166,8 @@ class Importer:
         if unit in units.PER_DRY_WEIGHT:
             if self._choices.cell_volume is None:
                 raise InputError(
-                    f"{unit} needs the cell volume in mL per gram of dry weight (option cell_volume). "
+                    f"{unit} needs the cell volume in mL per gram of dry weight (option "
+                    "cell_volume). "
                     "For E. coli, Gerosa et al. (2015) use 2.3."
                 )
             return units.PER_DRY_WEIGHT[unit] * 1000 / self._choices.cell_volume
@@ -185,7 +199,8 @@ class Importer:
             r"uptake|consum", f"{one.remarks} {one.condition}", re.IGNORECASE
         ):
             raise InputError(
-                "It is marked as an uptake, but in the model's signs it is a secretion. Change its sign."
+                "It is marked as an uptake, but in the model's signs it is a secretion. Change "
+                "its sign."
             )
         numbers = {"mean": one.value, "sd": one.sd, "lower": one.lower, "upper": one.upper}
         rate = Rate(**{name: value for name, value in numbers.items() if not math.isnan(value)})
@@ -224,6 +239,11 @@ def _pooled(group: list[Reading]) -> Reading:
         raise InputError(f"Its {fault}. Correct the row.")
     if len({repr((r.value, r.sd, r.lower, r.upper)) for r in group}) == 1:
         return first
+    if len({reading.labels[0].casefold() for reading in group}) > 1:
+        names = listing(dict.fromkeys(reading.labels[0] for reading in group))
+        raise InputError(
+            f"{names} all stand for it. Keep one, or give them one name if they are replicates."
+        )
     if not all(math.isnan(x) for r in group for x in (r.sd, r.lower, r.upper)):
         raise InputError(
             "It is given more than once, each time with its own error or bounds. Keep one row."

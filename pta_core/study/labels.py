@@ -12,13 +12,14 @@ from pta_core.network.model import require_known
 from pta_core.study.study import Study
 from pta_core.thermo.compartments import guess_roles
 
-# Laboratory shorthand that differs from BiGG's ids. "G3P" and "Suc" are left out: each has two uses.
+# Laboratory shorthand that differs from BiGG's ids. "Suc" is left out, as it has two meanings.
 _SHORTHAND = {
     "fbp": "fdp", "f16bp": "fdp", "f16p": "fdp", "6pg": "6pgc", "gap": "g3p", "2og": "akg",
     "bpg": "13dpg", "13bpg": "13dpg", "x5p": "xu5p__D", "acetylcoa": "accoa", "gsh": "gthrd",
     "gssg": "gthox", "sam": "amet", "glucose": "glc__D", "glc": "glc__D",
 }  # fmt: skip
-_POOL = re.compile(r"\w[+]\s*\w|\s[+]\s|\w-?/\w|hexose|pentose", re.IGNORECASE)
+_POOL = re.compile(r"\w[+]\s*\w|\s[+]\s|\w-?/\w|hexose|pentose|NADP?\([PH]\)", re.IGNORECASE)
+_STEREO = re.compile(r"^(?:(?:alpha|beta|sn|[DL]|\([RS]\))[- ])+", re.IGNORECASE)
 _SHORTEST_SYNONYM = 5  # the database's short ones stand for several things
 
 
@@ -32,6 +33,7 @@ class MetaboliteLabels:
     def __init__(self, study: Study, aliases: Mapping[str, str]) -> None:
         self._study, self._aliases = study, aliases
         self._metabolites = study.network.metabolites
+        self._names = {bare_name(m).casefold() for m in self._metabolites.values()}
         require_known("metabolite", aliases.values(), self._metabolites)
 
     def knows(self, label: str) -> bool:
@@ -76,7 +78,7 @@ class MetaboliteLabels:
 
     def _candidates(self, label: str) -> Iterator[tuple[str, list[str]]]:
         label = label.strip("*†‡ ")
-        if _POOL.search(label) and plain_name(label) not in self._index["name"]:
+        if _POOL.search(label) and label.casefold() not in self._names:
             return
         key = plain_name(label)
         # Unqualified amino acids and the like are the L form.
@@ -89,10 +91,10 @@ class MetaboliteLabels:
         ]
         for how, index in self._index.items():
             ids = next((index[k] for k in (keys[:1] if how == "id" else keys) if k in index), None)
-            # "accoa_c" must not become a stem's match, nor "glc" the id "gl_c".
+            # Without its punctuation, "glc" would be the id "gl_c".
             if ids and (
                 how != "id"
-                or re.search(r"[_\[(@]|^\w\d+$|^MAM", label)
+                or re.search(r"_|@|[\[(]\w+[\])]$", label)
                 or label.casefold() in map(str.casefold, ids)
             ):
                 yield how, list(ids)
@@ -100,7 +102,8 @@ class MetaboliteLabels:
     @cached_property
     def _index(self) -> dict[str, dict[str, dict[str, None]]]:
         index: dict[str, dict[str, dict[str, None]]] = {
-            how: defaultdict(dict) for how in ("id", "short id", "name", "database id", "synonym")
+            how: defaultdict(dict)
+            for how in ("id", "short id", "name", "database id", "synonym", "loose name")
         }
         for key, metabolite in self._metabolites.items():
             match = self._study.matches[key]
@@ -117,6 +120,7 @@ class MetaboliteLabels:
                     if re.fullmatch(r"[A-Za-z]+:?\d{3,}", v)
                 ],
                 "synonym": [name for name in names if len(name) >= _SHORTEST_SYNONYM],
+                "loose name": [_STEREO.sub("", bare_name(metabolite))],
             }
             for how, texts in spellings.items():
                 for text in filter(None, map(plain_name, texts)):

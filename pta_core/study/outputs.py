@@ -43,7 +43,7 @@ def write_result(result: Result, folder: Path) -> None:
 
 
 def earlier_results(folder: Path, inputs: Iterable[Path] = ()) -> list[Path]:
-    """The files of an earlier run, which a new one replaces. Anything else in its way is refused."""
+    """An earlier run's files, which a new one replaces. Anything else in its way is refused."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
     written = set()

@@ -42,7 +42,7 @@ class Edit(Record):
     change: Change
     note: str = ""
     id: str = Field(default_factory=lambda: uuid.uuid4().hex[:12])
-    time: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    time: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
 class StudyRecord(Record):

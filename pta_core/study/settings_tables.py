@@ -27,7 +27,8 @@ def with_compartments(study: Study, file: TableFile) -> Study:
             text = str(record.pop("compartment"))
             key = text if text in names else spellings.get(text.casefold(), text)
             require_known("compartment", [key], names)
-            if found.setdefault(key, Compartment(**record)) != Compartment(**record):
+            compartment = Compartment(**record)
+            if found.setdefault(key, compartment) != compartment:
                 raise InputError(f"{key} is given twice with different values. Keep one row.")
     if not found:
         raise InputError(f"{file.name} has no rows below its header. Add one for each compartment.")
@@ -35,7 +36,7 @@ def with_compartments(study: Study, file: TableFile) -> Study:
 
 
 def with_matches(study: Study, file: TableFile) -> Study:
-    """Rows for metabolites that this model lacks are passed over, so one file serves many models."""
+    """Metabolites that this model lacks are passed over, so one file serves many models."""
     records = [record for _, record in read_records(file, {"metabolite": str, "compound": str})]
     found = {
         str(r["metabolite"]): str(r["compound"])

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -81,7 +82,7 @@ def with_tables(
 
 def parse_choices(options: Sequence[str]) -> Choices:
     """Read KEY=VALUE options. `value` and `alias` (LABEL=ID) may be repeated."""
-    values: dict[str, object] = {}
+    values: dict[str, Any] = {}
     columns, aliases = [], {}
     for option in options:
         key, equals, value = option.partition("=")
@@ -89,7 +90,8 @@ def parse_choices(options: Sequence[str]) -> Choices:
         if not equals or key not in {*Choices.model_fields, "alias"} - {"aliases"}:
             known = ", ".join(Choices.model_fields).replace("aliases", "alias")
             raise InputError(
-                f"The table option {option!r} is unknown. Write KEY=VALUE, with one of the keys {known}."
+                f"The table option {option!r} is unknown. Write KEY=VALUE, with one of the keys "
+                f"{known}."
             )
         if key == "value":
             columns.append(value)

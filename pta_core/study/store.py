@@ -78,7 +78,8 @@ class StudyFolder:
         except (OSError, ValueError, KeyError, TypeError) as error:
             fault = first_fault(error) if isinstance(error, ValidationError) else error
             raise InputError(
-                f"This is not a readable study ({STUDY_FILE}: {fault}). Choose a study's folder or zip."
+                f"This is not a readable study ({STUDY_FILE}: {fault}). Choose a study's folder "
+                "or zip."
             ) from error
         model = self.path / "inputs" / record.model_file
         if not model.is_file():

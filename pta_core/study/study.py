@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -119,7 +120,8 @@ class Study:
         if lost:
             raise InputError(
                 f"The condition {condition!r} has a rate for {listing(lost)}, which the curated "
-                "model lacks. Delete the rate, or undo the edit that removed or lumped the reaction."
+                "model lacks. Delete the rate, or undo the edit that removed or lumped the "
+                "reaction."
             )
         bounds = {}
         if medium := self.medium(condition):
@@ -142,7 +144,7 @@ class Study:
         return supplied | self.record.conditions[condition].concentrations
 
     def fingerprint(self, condition: str) -> str:
-        """A hash of all that a result for this condition depends on. The model file never changes."""
+        """A hash of what this condition's results depend on, besides the fixed model file."""
         changes = [
             edit.change
             for edit in self.record.edits
@@ -191,13 +193,19 @@ class Study:
         return self.with_edits([Edit(change=change, note=note)])
 
     def with_edits(self, edits: Iterable[Edit]) -> "Study":
-        return self.with_record(edits=[*self.record.edits, *edits]).checked()
+        now = datetime.now(UTC)
+        step = [edit.but(time=now) for edit in edits]
+        return self.with_record(edits=[*self.record.edits, *step]).checked()
 
-    def without_edit(self, edit_id: str) -> "Study":
-        """Undo one edit, unless a later one builds on it."""
+    def step_of(self, edit: Edit) -> list[Edit]:
+        """The edits that were made together with this one."""
+        return [other for other in self.record.edits if other.time == edit.time]
+
+    def without_edits(self, *edit_ids: str) -> "Study":
+        """Undo edits, unless a later one builds on them."""
         try:
             return self.with_record(
-                edits=[e for e in self.record.edits if e.id != edit_id]
+                edits=[e for e in self.record.edits if e.id not in edit_ids]
             ).checked()
         except InputError as error:
             raise InputError(

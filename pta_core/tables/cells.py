@@ -84,9 +84,8 @@ def _evident_mark(number: str) -> str:
 
 def _to_float(number: str, decimal: str | None) -> float | None:
     mark = _evident_mark(number) or decimal
-    if _EITHER_WAY.fullmatch(number) and not mark:
-        # With no other number to go by, a point is a decimal point. A comma could be either.
-        if mark is None or "," in number:
-            return None
+    # With no other number to go by, a point is a decimal point. A comma could be either.
+    if _EITHER_WAY.fullmatch(number) and not mark and (mark is None or "," in number):
+        return None
     thousands = "[ '.]" if mark == "," else "[ ',]"
     return float(re.sub(thousands, "", number).replace(",", "."))

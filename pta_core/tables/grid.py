@@ -98,7 +98,8 @@ class TableFile:
     def _check_cells(self, count: int) -> None:
         if count > MAX_CELLS:
             raise InputError(
-                f"{self.name} has more than {MAX_CELLS:,} cells. Save the part that you need on its own."
+                f"{self.name} has more than {MAX_CELLS:,} cells. Save the part that you need on "
+                "its own."
             )
 
 

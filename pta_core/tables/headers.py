@@ -1,23 +1,31 @@
 """What a column holds, judged by its header."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from pta_core.tables.units import split_unit
 
 # The first role that fits is the column's. Its words are then taken out of the header.
 _ROLE_WORDS = {
-    "replicate": r"(?:biological |technical )?(?:replicates?|replica|repl?|run|batch)|technical|biological",
-    "unused": r"^(?:n|p|nr|no|index|unnamed \d+)$|p value|cv|rsd|se|sem|std err(?:or)?|standard errors?|notes?|comments?|remarks?",
-    "sd": r"sd|s d|std(?: ?dev)?|stdev|st dev|sigma|standard deviations?|uncertainty|error|±",
+    "replicate": r"(?:biological |technical )?(?:replicates?|replica|repl?|run|batch)"
+    r"|technical|biological",
+    "unused": r"^(?:n|p|nr|no|index|unnamed \d+)$|p value|cv|rsd|notes?|comments?|remarks?",
+    "sd": r"sd|s d|se|sem|std err(?:or)?|standard errors?|std(?: ?dev)?|stdev|st dev|sigma|"
+    r"standard "
+    r"deviations?|uncertainty|error|±",
     "lower": r"lower(?: bound| limit)?|lb95|^(?:lb|l b|min|minimum|low)$",
     "upper": r"upper(?: bound| limit)?|ub95|^(?:ub|u b|max|maximum|high)$",
     "sign": r"^sign$",
     "unit": r"^units?$",
-    "compartment": r"compartment|location",
-    "condition": r"conditions?|samples?|strains?|medium|media|carbon source|treatment|group|experiment",
-    "value": r"mean|average|avg|values?|median|best fit|concentrations?|conc|flux(?:es)?|rates?|measured|estimate|drg0?|dg0?",
-    "label": r"metabolites?|compounds?|reactions?|rxn|ids?|names?|genes?|analyte|species|abbreviation|bigg|kegg",
+    "compartment": r"^(?:compartment|location)$",
+    "condition": r"conditions?|samples?|strains?|medium|media|carbon source"
+    r"|treatment|group|experiment",
+    "value": r"mean|average|avg|values?|median|best fit|concentrations?|conc|flux(?:es)?|rates?|"
+    r"measured|estimate|drg0?|dg0?",
+    "label": r"metabolites?|compounds?|reactions?|rxn|ids?|names?|genes?"
+    r"|analyte|species|abbreviation|"
+    r"bigg|kegg",
 }
 _ROLES = {role: re.compile(rf"(?<![^ ])(?:{words})(?![^ ])") for role, words in _ROLE_WORDS.items()}
 _NUMBERED = re.compile(r"(?<![^ ])(?:replicate|replica|repl?|r|run) ?\d+$")
@@ -34,12 +42,18 @@ class Header:
 
 def read_header(text: str) -> Header:
     rest, unit = split_unit(_CAMEL.sub(" ", text))
-    words = _NUMBERED.sub("", " ".join(re.sub(r"[^\w±=°]", " ", rest).split())).strip()
+    words = _NUMBERED.sub("", plain_words(rest)).strip()
     role = next((role for role, pattern in _ROLES.items() if pattern.search(words)), None)
     if role:
         for pattern in (_ROLES[role], _ROLES["value"], _ROLES["label"], _FILLER):
             words = pattern.sub("", words)
     return Header(role, " ".join(words.split()), unit)
+
+
+def plain_words(text: str) -> str:
+    return " ".join(
+        re.sub(r"[^\w±=°]|_", " ", unicodedata.normalize("NFKC", text).casefold()).split()
+    )
 
 
 def item_name(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from pta_core.errors import InputError, listing
 from pta_core.records import Number, Record
 from pta_core.tables.cells import read_cell
 from pta_core.tables.grid import Value, as_text, column_letter
-from pta_core.tables.headers import item_name, read_header
+from pta_core.tables.headers import item_name, plain_words, read_header
 
 NUMBER_ROLES = ("value", "sd", "lower", "upper")
 _SEARCHED_ROWS = 60
@@ -58,6 +59,22 @@ class Layout:
     wide: bool  # the items head the columns
     columns: list[Column]  # label columns come best first
 
+    @cached_property
+    def series_names(self) -> dict[str, str]:
+        """Each series as its header spells it. A lone one may need no name."""
+        columns = self.having(*NUMBER_ROLES)
+        names = {c.series: c.series or c.title for c in reversed(columns)}
+        names |= {
+            c.series: item_name(c.title)
+            for c in columns
+            if c.series and plain_words(item_name(c.title)) == c.series
+        }
+        return (
+            dict.fromkeys(names, "")
+            if len(names) == 1 and (self.having("condition") or "" in names)
+            else names
+        )
+
     def having(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
 
@@ -77,7 +94,10 @@ def find_layout(grid: list[list[Value]], choices: Choices, knows: Callable[[str]
         for column in columns
         if column.role in ("label", "text")
     }
-    across = sum(knows(item_name(c.title)) for c in columns if c.role in NUMBER_ROLES)
+    headings = [knows(item_name(c.title)) for c in columns if c.role in NUMBER_ROLES]
+    # Conditions are often named after nutrients, so a column of names outweighs a few of those.
+    has_names = any(c.role == "label" for c in columns) and 2 * sum(headings) < len(headings)
+    across = 0 if has_names else sum(headings)
     wide = choices.items == "columns" or (
         not choices.items and not choices.label and across > max(known.values(), default=0)
     )
@@ -90,15 +110,20 @@ def find_layout(grid: list[list[Value]], choices: Choices, knows: Callable[[str]
             for c in columns
         ]
     else:
+        for column in columns:
+            if column.index in known and not any(
+                isinstance(c, str) and c and not c.isdigit() for c in cells[column.index]
+            ):
+                known[column.index] -= 1  # a column of numbers is the last resort
         columns = _with_labels(columns, known, choices.label)
     return Layout(header_row, wide, _with_choices(columns, choices, wide))
 
 
 def _find_header(grid: list[list[Value]]) -> int:
-    """The row that names the most roles among those above the data, or else the nearest one."""
-    filled = [
-        (number, row) for number, row in enumerate(grid, 1) if sum(cell != "" for cell in row) > 1
-    ][:_SEARCHED_ROWS]
+    """The widest row of words above the data."""
+    filled = [(number, row) for number, row in enumerate(grid, 1) if _width(row) > 1][
+        :_SEARCHED_ROWS
+    ]
 
     def roles(row: list[Value]) -> int:
         texts = [cell for cell in row if isinstance(cell, str) and 0 < len(cell) < 40]
@@ -120,11 +145,18 @@ def _find_header(grid: list[list[Value]]) -> int:
             "The table has no header row. Add one such as 'metabolite,mean_mM,sd_mM', or choose "
             "the columns by letter (options header_row=0, label=A, value=B)."
         )
-    if named:
-        return max(above, key=lambda entry: (roles(entry[1]), entry[0]))[0]
-    return max(
-        above, key=lambda entry: (sum(cell != "" for cell in entry[1]), roles(entry[1]), entry[0])
-    )[0]
+    return max(above, key=lambda pair: (_width(pair[1]), roles(pair[1]), pair[0]))[0]
+
+
+def _width(row: list[Value]) -> int:
+    return sum(cell != "" for cell in row)
+
+
+def is_sideways(grid: list[list[Value]]) -> bool:
+    """Whether the first column is the header: metabolite, mean and sd, one below the other."""
+    first = [as_text(row[0]) for row in grid if _width(row) > 1]
+    headers = [read_header(text) for text in first] if len(first) <= len(NUMBER_ROLES) + 1 else []
+    return len(headers) > 1 and all(h.role in NUMBER_ROLES and not h.series for h in headers[1:])
 
 
 def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]]) -> list[Column]:
@@ -139,6 +171,7 @@ def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]])
         for text in map(as_text, row)
     } - {None}
     only_unit = stated.pop() if len(stated) == 1 else None
+    has_upper = any(read_header(title).role == "upper" for title in titles) or len(titles) < 3
     columns: list[Column] = []
     group, series = read_header(""), ""
     for index, title in enumerate(titles):
@@ -148,22 +181,26 @@ def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]])
         statuses = [read_cell(cell).status for cell in cells[index]]
         numbers = len(statuses) - statuses.count("missing") - statuses.count("text")
         header = read_header(title or over)
-        if numbers < statuses.count("text"):
+        if numbers < statuses.count("text") and not (numbers and header.role in NUMBER_ROLES[1:]):
             kept = ("label", "unit", "compartment", "condition", "replicate", "unused")
             columns.append(
                 Column(index, title or over, header.role if header.role in kept else "text")
             )
         elif not title or not (numbers or header.role in NUMBER_ROLES):
             columns.append(Column(index, title, "unused"))
-        elif header.role in (*NUMBER_ROLES, None) or (header.series and header.role != "unused"):
+        elif header.role in (*NUMBER_ROLES, None) or (
+            header.series and header.role not in ("unused", "label")
+        ):
             role = next((r for r in (header.role, group.role) if r in NUMBER_ROLES[1:]), "value")
+            if title == "LB" and not has_upper:  # the broth, then, and not a bound
+                role, header = "value", replace(header, series="lb")
             # A bare "sd" or "L.B." belongs to the column before it.
             series = header.series or (
                 group.series if over and index and role == "value" else series * (role != "value")
             )
-            columns.append(
-                Column(index, title, role, series, header.unit or group.unit or only_unit)
-            )
+            below = read_header(f"({as_text(cells[index][0])})") if cells[index] else header
+            unit = header.unit or (not below.series and below.unit) or group.unit or only_unit
+            columns.append(Column(index, title, role, series, unit))
         else:
             columns.append(Column(index, title, header.role))
     return columns
@@ -179,11 +216,14 @@ def _with_labels(columns: list[Column], known: dict[int, int], chosen: str | Non
     elif candidates:
         best = known[candidates[0].index]
         labels = candidates[:1] + [
-            c for c in candidates[1:] if c.role == "label" or 2 * known[c.index] > best > 0
+            c
+            for c in candidates[1:]
+            if (c.role == "label" and known[c.index] >= 0) or 2 * known[c.index] > best > 0
         ]
     else:
         raise InputError(
-            "No column holds names or ids. Choose it (option label=HEADER), or choose items=columns."
+            "No column holds names or ids. Choose it (option label=HEADER), or choose "
+            "items=columns."
         )
     rest = [replace(c, role="text") if c.role == "label" else c for c in columns if c not in labels]
     return [replace(column, role="label") for column in labels] + rest

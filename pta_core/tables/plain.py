@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from pta_core.errors import InputError, listing
 from pta_core.tables.cells import decimal_mark, read_cell
@@ -13,9 +14,7 @@ _YES_NO = {
 }
 
 
-def read_records(
-    file: TableFile, kinds: dict[str, type]
-) -> Iterator[tuple[int, dict[str, str | float | bool]]]:
+def read_records(file: TableFile, kinds: dict[str, type]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each row's number and values, for the columns in `kinds` (str, float or bool)."""
     grid = file.grid()
     wanted = {_key(name): name for name in kinds}
@@ -37,7 +36,7 @@ def read_records(
         cells = {name: row[index] for name, index in place.items()}
         if sum(cell != "" for cell in cells.values()) < 2 or found[number - 1] == place:
             continue
-        record: dict[str, str | float | bool] = {}
+        record: dict[str, Any] = {}
         for name, cell in cells.items():
             text, figure = as_text(cell), read_cell(cell, decimal)
             value = {str: text, bool: _YES_NO.get(text.casefold()), float: figure.value}[

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pta_core.errors import InputError, listing
 from pta_core.tables.cells import Cell, Status, decimal_mark, read_cell
 from pta_core.tables.grid import TableFile, Value, as_text, cell_name
-from pta_core.tables.headers import read_header
-from pta_core.tables.layout import NUMBER_ROLES, Choices, Column, Layout, find_layout
+from pta_core.tables.headers import plain_words, read_header
+from pta_core.tables.layout import NUMBER_ROLES, Choices, Column, Layout, find_layout, is_sideways
 from pta_core.tables.units import MOLAR
 
 
@@ -47,7 +47,9 @@ class Table:
     def of_condition(self, name: str | None) -> list[Reading]:
         """The readings of one condition. A table that names none serves for any."""
         names = self.conditions
-        chosen = [key for key in names if name is not None and _same(key, name)]
+        chosen = [key for key in names if key == name] or [
+            key for key in names if name is not None and plain_words(key) == plain_words(name)
+        ]
         if len(names) == 1 and (name is None or not self.layout.having("condition")):
             chosen = names
         if not names:
@@ -74,6 +76,13 @@ def read_table(
 ) -> Table:
     choices = choices or Choices()
     grid = file.grid(choices.sheet)
+    sideways = not (choices.items or choices.label) and is_sideways(grid)
+    if sideways:
+        grid = [list(column) for column in zip(*grid, strict=True)]
+
+    def name_cell(row: int, column: int) -> str:
+        return cell_name(column, row) if sideways else cell_name(row, column)
+
     with naming(file.name):
         layout = find_layout(grid, choices, knows)
         numeric = layout.having(*NUMBER_ROLES)
@@ -86,20 +95,21 @@ def read_table(
         header = grid[layout.header_row - 1] if layout.header_row else None
         blank = [c.index for c in layout.having("unused") if not c.title]
         groups = _groups(numeric)
-        readings, skipped = [], []
+        readings: list[Reading] = []
+        skipped = [
+            (number, " ".join(map(as_text, row)).strip())
+            for number, row in enumerate(grid[: max(layout.header_row - 1, 0)], 1)
+            if any(read_cell(row[c.index]).status == "value" for c in numeric)
+        ]
         for index, row in enumerate(body, layout.header_row):
             texts = [as_text(cell) for cell in row if cell != ""]
             labelled = layout.wide or any(row[c.index] != "" for c in layout.having("label"))
             if row != header and labelled and len(texts) > 1 and not texts[0].startswith("#"):
                 _check_not_split(row, index, blank, numeric)
-                readings += _read_row(row, index, layout, groups, decimal)
+                readings += _read_row(row, index, layout, groups, decimal, name_cell)
             elif texts:
                 skipped.append((index + 1, " ".join(texts)))
         return Table(file.name, layout, _split_repeats(readings), skipped)
-
-
-def _same(condition: str, name: str) -> bool:
-    return condition.casefold() == name.strip().casefold() or condition == read_header(name).series
 
 
 def _groups(numeric: list[Column]) -> list[dict[str, Column]]:
@@ -131,6 +141,7 @@ def _read_row(
     layout: Layout,
     groups: list[dict[str, Column]],
     decimal: str | None,
+    name_cell: Callable[[int, int], str],
 ) -> Iterator[Reading]:
     def text(role: str) -> str:
         return " ".join(as_text(row[c.index]) for c in layout.having(role) if row[c.index] != "")
@@ -140,14 +151,17 @@ def _read_row(
     if abs(sign) != 1:
         raise InputError(f"Row {index + 1} has the sign {text('sign')!r}. Write 1 or -1.")
     condition, row_unit = text("condition"), read_header(f"({text('unit')})").unit or text("unit")
+    names = {} if layout.wide else layout.series_names
     compartment, remarks = text("compartment"), text("text")
     for group in groups:
         cells = {role: read_cell(row[column.index], decimal) for role, column in group.items()}
         for role, cell in cells.items():
             if cell.status == "ambiguous":
                 raise InputError(
-                    f"{row[group[role].index]!r} in cell {cell_name(index, group[role].index)} could be "
-                    "a fraction or thousands. Say which mark is the decimal one (option decimal=, or decimal=.)."
+                    f"{row[group[role].index]!r} in cell {name_cell(index, group[role].index)} "
+                    "could be "
+                    "a fraction or thousands. Say which mark is the decimal one (option "
+                    "decimal=, or decimal=.)."
                 )
         ranked = [role for role in NUMBER_ROLES if role in group]
         unreadable = [role for role in ranked if cells[role].status == "text"]
@@ -166,18 +180,20 @@ def _read_row(
             > 1
         ):
             raise InputError(
-                f"Row {index + 1} has a value and its error or bounds in different units. Use one unit."
+                f"Row {index + 1} has a value and its error or bounds in different units. Use one "
+                "unit."
             )
-        bounds = [sign * numbers["lower"].value, sign * numbers["upper"].value][:: int(sign)]
+        lower, upper = [sign * numbers["lower"].value, sign * numbers["upper"].value][:: int(sign)]
         yield Reading(
-            cell_name(index, main.index),
+            name_cell(index, main.index),
             (main.series,) if layout.wide else labels,
-            condition if layout.wide else f"{condition} {main.series}".strip(),
+            condition if layout.wide else f"{condition} {names[main.series]}".strip(),
             cells[role].status,
             as_text(row[main.index]),
             sign * numbers["value"].value,
             numbers["sd"].value if math.isnan(numbers["value"].sd) else numbers["value"].sd,
-            *bounds,
+            lower,
+            upper,
             unit=unit,
             compartment=compartment,
             remarks=remarks,

@@ -63,7 +63,7 @@ class Consistency:
         return plan
 
     def cause(self, plan: Plan, reaction: int) -> list[Floats]:
-        """A minimal set of cycles, one of which would have to run if `reaction` were not changed."""
+        """A minimal set of cycles, one of which must run unless `reaction` is changed."""
         changed = plan.reversed | plan.exempt
         changed[reaction] = False
         held = (self._home != 0) & ~(plan.reversed & changed)

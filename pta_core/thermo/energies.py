@@ -9,13 +9,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.linalg
 from scipy import constants, sparse
 
 from pta_core.caching import cached_arrays
 from pta_core.errors import InputError, listing
 from pta_core.network.edits import SetEnergy
+from pta_core.network.elementary import cycle_directions
 from pta_core.network.model import Network
-from pta_core.numerics.arrays import RANK_TOLERANCE, Floats, Labels, Mask, compact_svd
+from pta_core.numerics.arrays import RANK_TOLERANCE, Floats, Indices, Labels, Mask, compact_svd
 from pta_core.thermo import equilibrator
 from pta_core.thermo.compartments import Compartment
 from pta_core.thermo.matching import Match
@@ -117,23 +119,37 @@ def with_free_dimensions(energies: Energies, free: sparse.csr_array, chosen: Mas
 
 
 def with_own_values(
-    energies: Energies, S: sparse.csc_array, reactions: Labels, changes: Sequence[SetEnergy]
+    energies: Energies,
+    S: sparse.csc_array,
+    reactions: Labels,
+    directions: Mask,
+    changes: Sequence[SetEnergy],
 ) -> Energies:
-    """Put in the user's energies, moving the others as little as keeps every cycle at zero."""
+    """Put in the user's energies. `directions` says which can run forwards (row 0) and backwards.
+
+    A cycle whose energies did not sum to zero could spin. So where a changed reaction lies on a
+    cycle that can run, the cycle's other reactions share the difference.
+    """
     position = {reaction: row for row, reaction in enumerate(reactions)}
     changes = [change for change in changes if change.reaction in position]
     if not changes:
         return energies
-    consistent = compact_svd(S.T.toarray())[0]
-    mean, root, known = energies.mean, energies.root, energies.known.copy()
     given = {change.reaction: change for change in changes if change.mean is not None}
+    rows = [position[reaction] for reaction in given]
+    on_cycle = np.flatnonzero(cycle_directions(S, *directions).any(axis=0))
+    cycles = compact_svd(np.hstack([_cycles_among(S, on_cycle), _cycles_among(S, rows)]))[0]
+
+    def closing(chosen: list[int]) -> Floats:
+        """The least change of all energies that moves each chosen one and keeps cycles closed."""
+        columns = -cycles @ cycles[chosen].T
+        columns[chosen, range(len(chosen))] += 1
+        return columns
+
+    mean, root, known = energies.mean, energies.root, energies.known.copy()
     if given:
-        rows = [position[reaction] for reaction in given]
         values, sds = np.array([(change.mean, change.sd) for change in given.values()], float).T
-        weights = 1 / np.maximum(sds, 1e-3)
-        effect = (
-            consistent @ np.linalg.pinv(consistent[rows] * weights[:, None], rcond=1e-10) * weights
-        )
+        weights, moves = 1 / np.maximum(sds, 1e-3), closing(rows)
+        effect = moves @ np.linalg.pinv(moves[rows] * weights[:, None], rcond=1e-10) * weights
         mean = mean + effect @ (values - mean[rows])
         root = np.hstack([root - effect @ root[rows], effect * sds])
         known[rows] = True
@@ -147,6 +163,14 @@ def with_own_values(
             )
     for change in changes:
         if change.mean is None:
-            effect = consistent @ consistent[position[change.reaction]]
-            root = np.column_stack([root, change.sd * effect / effect[position[change.reaction]]])
+            move = closing([position[change.reaction]])
+            root = np.hstack([root, change.sd * move / move[position[change.reaction]]])
     return Energies(mean, root, known)
+
+
+def _cycles_among(S: sparse.csc_array, columns: Indices | list[int]) -> Floats:
+    part = S[:, columns]
+    basis = scipy.linalg.null_space(part[np.unique(part.indices)].toarray(), rcond=1e-9)
+    cycles = np.zeros((S.shape[1], basis.shape[1]))
+    cycles[columns] = basis
+    return cycles

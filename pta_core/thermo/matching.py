@@ -97,7 +97,7 @@ def _match(metabolites: list[Metabolite], overrides: Mapping[str, str]) -> dict[
     compounds |= equilibrator.describe_compounds(key for i in by_name for key, _ in candidates[i])
     for index in by_name:
         chosen[index] = choose(index)
-    matches = {}
+    matches: dict[str, Match] = {}
     for family, match, override in zip(families, chosen, overridden, strict=True):
         if override and override.lower() != NO_MATCH and not match.compound:
             raise InputError(

@@ -40,7 +40,7 @@ class Clauses:
         return self._rows[: len(self)][self._shortfall(signs) == 0].astype(np.int8)
 
     def allow(self, patterns: Signs) -> Mask:
-        return (self._shortfall(patterns) > 0).all(axis=-1)
+        return self._shortfall(patterns).min(axis=-1, initial=1) > 0
 
     def propagate(self, signs: Signs) -> Signs | None:
         """Fill in the zeros that the clauses force. None where the signs break a clause."""

@@ -1,4 +1,4 @@
-"""From a model in one condition to the numerical problem, with the reason for all that is left out."""
+"""From a model in one condition to the numerical problem, with reasons for what is left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ def prepare(
     estimates, free = reaction_energies(
         network.S, chemistry.potentials, [b.protons for b in balances]
     )
-    live = reach.any(axis=0)
+    live = reach.max(axis=0) > 0
     reasons = [
         _exclusion(r, network, chemistry, scope, balance, energy) if flows else _blocked(r)
         for r, balance, energy, flows in zip(reactions, balances, estimates.mean, live, strict=True)
@@ -82,7 +82,11 @@ def prepare(
     energies = with_free_dimensions(estimates, free, constrained) if constrained.any() else None
     if energies:
         energies = with_own_values(
-            energies, network.S[:, constrained], ids[constrained], scope.energies
+            energies,
+            network.S[:, constrained],
+            ids[constrained],
+            reach[:, constrained] > 0,
+            scope.energies,
         )
     if not energies or not energies.known.any():
         counts = pd.Series(

@@ -90,22 +90,16 @@ def show_card(work: Workspace, run: Run, curator: Curator, item: str) -> None:
     )
     if siblings := list(anomalies.item[(anomalies.group == own.group) & (anomalies.item != item)]):
         st.markdown(f"**Same bottleneck:** {plain(', '.join(siblings[:20]))}")
-    if len(card.suspects):
-        network = work.study.network
-        table = card.suspects.head(3).assign(
-            equation=lambda t: [network.reactions[key].equation for key in t.reaction]
+    for suspect in card.suspects[:3]:
+        equation = work.study.network.reactions[suspect.reaction].equation
+        st.markdown(
+            f"**Suspect {plain(suspect.reaction)}:** {plain(suspect.why)}.  "
+            f"\n:gray[{plain(equation)}]"
         )
-        number = st.column_config.NumberColumn
-        config = {
-            "reaction": "suspect",
-            "z_without": number("z without it", format="%+.2f"),
-            "saving": number("fall in |m|²", format="%.1f"),
-        }
-        st.dataframe(table, hide_index=True, column_config=config)
     st.subheader("Likely causes and fixes", anchor=False)
     show_fixes(work, run, item, card.candidates)
     with st.expander("Make another edit"):
-        edit_form(work, next(iter(card.suspects.reaction), None))
+        edit_form(work, card.suspects[0].reaction if card.suspects else None)
 
 
 def _molar(value: float) -> str:

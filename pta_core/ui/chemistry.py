@@ -42,7 +42,8 @@ def show_compartments(work: Workspace) -> None:
     assumed = study.compartments.keys() - study.settings.compartments.keys()
     if assumed:
         st.warning(
-            f"Rows marked as assumed are the preset's, not your organism's. Source: {plain(study.preset.source)}."
+            "Rows marked as assumed are the preset's, not your organism's. Source: "
+            f"{plain(study.preset.source)}."
         )
     table = pd.DataFrame(
         {
@@ -57,7 +58,7 @@ def show_compartments(work: Workspace) -> None:
 
     def save(study: Study, rows: dict[str, Row | None]) -> Study:
         changed = {
-            key: Compartment(**{name: row.get(name) for name in Compartment.model_fields})
+            key: Compartment(**{name: row.get(name, "empty") for name in Compartment.model_fields})
             for key, row in rows.items()
             if row
         }
@@ -81,13 +82,13 @@ def show_compartments(work: Workspace) -> None:
         st.button(
             "Confirm these values",
             disabled=not assumed,
-            on_click=work.change,
+            on_click=work.save,
             args=(lambda s: s.with_settings(compartments=s.compartments),),
         )
         st.button(
             "Back to the preset",
             disabled=not study.settings.compartments,
-            on_click=work.change,
+            on_click=work.save,
             args=(lambda s: s.with_settings(compartments={}),),
         )
     _upload(
@@ -122,10 +123,12 @@ def show_matches(work: Workspace) -> None:
         (2 * (table.doubt == "") + table["has energy"]).argsort(kind="stable")
     ].reset_index(drop=True)
     st.write(
-        f"**{table['has energy'].sum():,} of {len(table):,}** metabolites have a formation energy; {(table.doubt != '').sum()} matches are doubtful, and come first."
+        f"**{table['has energy'].sum():,} of {len(table):,}** metabolites have a formation "
+        f"energy; {(table.doubt != '').sum()} matches are doubtful, and come first."
     )
     st.caption(
-        "To overrule one, type an id such as kegg:C00002, CHEBI:30616, cpd00002 or atp under “your choice”, or none. It holds in every compartment."
+        "To overrule one, type an id such as kegg:C00002, CHEBI:30616, cpd00002 or atp under "
+        "“your choice”, or none. It holds in every compartment."
     )
 
     def save(study: Study, rows: dict[str, Row | None]) -> Study:
@@ -162,7 +165,8 @@ def show_scope(work: Workspace) -> None:
         }
     )
     st.write(
-        "Every balanced reaction is constrained, apart from biomass, exchanges, water transport and those that you exempt under Edit."
+        "Every balanced reaction is constrained, apart from biomass, exchanges, water transport "
+        "and those that you exempt under Edit."
     )
     st.multiselect(
         "Only within these compartments",
@@ -206,9 +210,11 @@ def _with_checked_matches(study: Study) -> Study:
 
 def _upload(work: Workspace, label: str, read: Any) -> None:
     def save() -> None:
-        if upload := st.session_state[label]:
-            if work.change(lambda study: read(study, TableFile(upload.name, upload.getvalue()))):
-                work.folder.keep_input(upload.name, upload.getvalue())
+        upload = st.session_state[label]
+        if upload and work.change(
+            lambda study: read(study, TableFile(upload.name, upload.getvalue()))
+        ):
+            work.folder.keep_input(upload.name, upload.getvalue())
 
     with st.expander("Load them from a file"):
         st.file_uploader(label, key=label, on_change=save)

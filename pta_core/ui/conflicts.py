@@ -8,12 +8,12 @@ from pta_core.curation.cycles import describe
 from pta_core.curation.findings import KIND_TITLES, Fluxes
 from pta_core.curation.structure import Structure, assess_structure
 from pta_core.figures.cycles import cycle_network
-from pta_core.jobs.launch import launch
 from pta_core.jobs.runs import Run
 from pta_core.network.elementary import MOST_MODES
 from pta_core.study.assessment import Assessment, repair_table
 from pta_core.ui.fixes import edit_and_assess, show_fixes
 from pta_core.ui.frame import Workspace, chart, plain
+from pta_core.ui.runs import start_assessment
 from pta_core.ui.tables import show_table
 
 
@@ -25,14 +25,14 @@ def show_conflicts(work: Workspace, run: Run, assessment: Assessment) -> None:
         st.button(
             "Repair",
             type="primary",
-            on_click=launch,
-            args=(work.folder, work.study, "assess", work.condition),
-            kwargs={"repair": True},
-            help="Applies these changes, and any that they make necessary, as edits that you can undo.",
+            on_click=lambda: start_assessment(work, repair=True),
+            help="Applies these changes, and any that they make necessary, as edits that you can "
+            "undo.",
         )
     else:
         st.write(
-            "There is no automatic repair. Correct the model or the data, or protect fewer reactions."
+            "There is no automatic repair. Correct the model or the data, or protect fewer "
+            "reactions."
         )
     protected = work.study.settings.protected
     options = [
@@ -59,7 +59,8 @@ def show_conflicts(work: Workspace, run: Run, assessment: Assessment) -> None:
         "Conflict",
         range(len(conflicts)),
         format_func=lambda i: (
-            f"{KIND_TITLES[conflicts[i].kind]}: {describe(conflicts[i].parts[0]) if conflicts[i].parts else ''}"
+            f"{KIND_TITLES[conflicts[i].kind]}: "
+            f"{describe(conflicts[i].parts[0]) if conflicts[i].parts else ''}"
         ),
     )
     st.write(plain(conflicts[chosen].explanation))
@@ -86,7 +87,8 @@ def show_cycle(work: Workspace, fluxes: Fluxes) -> None:
         hide_index=True,
     )
     table.caption(
-        "Red reactions are one-way by their own bounds. Blue ones are reversible, though the rest of the network may fix their direction."
+        "Red reactions are one-way by their own bounds. Blue ones are reversible, though the "
+        "rest of the network may fix their direction."
     )
 
 
@@ -111,7 +113,8 @@ def show_structure(work: Workspace, assessment: Assessment) -> None:
     columns[0].metric(
         "Internal cycles",
         f"{len(structure.internal):,}" + "+" * (not structure.complete),
-        help="Elementary flux modes that run with every exchange closed. Mass balance allows them; the second law does not.",
+        help="Elementary flux modes that run with every exchange closed. Mass balance allows "
+        "them; the second law does not.",
     )
     columns[1].metric(
         "Forced",
@@ -125,7 +128,8 @@ def show_structure(work: Workspace, assessment: Assessment) -> None:
     )
     if not structure.complete:
         st.warning(
-            f"There are too many cycles to list: the cap is {MOST_MODES:,}. The list is a selection."
+            f"There are too many cycles to list: the cap is {MOST_MODES:,}. The list is a "
+            "selection."
         )
     if cycles:
         show_cycle(work, cycles[st.selectbox("Cycle", list(cycles))])

@@ -1,6 +1,7 @@
 """The form for any edit of the model."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -38,7 +39,7 @@ def edit_form(work: Workspace, suggested: str | None = None) -> None:
             st.rerun()
 
 
-def _bounds(work: Workspace, lower: float, upper: float) -> dict[str, float]:
+def _bounds(work: Workspace, lower: float, upper: float) -> dict[str, Any]:
     cap, (left, right) = work.study.network.flux_cap, st.columns(2)
     return {
         "lower": left.number_input("Lower bound", value=max(lower, -cap), format="%g"),

@@ -33,17 +33,19 @@ def apply_changes(work: Workspace, changes: Callable[[], list[Change]], note: st
 def show_fixes(
     work: Workspace, assessment: Run, target: str | int, untried: list[Candidate]
 ) -> None:
-    run = Run.fresh(work.folder, work.study, "fixes", work.condition, target)
+    def start() -> None:
+        launch(work.folder, work.study, "fixes", work.condition, target=target)
 
-    def start() -> Run:
-        return launch(work.folder, work.study, "fixes", work.condition, target=target)
+    def latest() -> Run | None:
+        return Run.fresh(work.folder, work.study, "fixes", work.condition, target)
 
-    if (
-        is_quick(assessment)
-        and (run is None or run.state == "cancelled")
-        and st.session_state.get("tried") != (key := (assessment, target))
-    ):
-        st.session_state.tried, run = key, start()
+    # Quick trials start by themselves, but only once, so that Cancel holds.
+    run, shown = latest(), (assessment, target)
+    untouched = run is None or run.state == "cancelled"
+    if untouched and is_quick(assessment) and st.session_state.get("fixes_shown") != shown:
+        start()
+        run = latest()
+    st.session_state.fixes_shown = shown
     if not follow(run):
         if not is_running(run):
             st.button(

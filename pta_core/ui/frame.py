@@ -34,7 +34,7 @@ class Workspace:
     condition: str
 
     def change(self, edit: Callable[[Study], Study], done: str = "Saved.") -> Study | None:
-        """Save a change and say so, or say why not. For a widget's callback."""
+        """Save a change and say so, or say why not."""
         try:
             study = self.folder.update(edit)
         except PtaError as error:
@@ -42,6 +42,10 @@ class Workspace:
             return None
         st.session_state.notice = done
         return study
+
+    def save(self, edit: Callable[[Study], Study]) -> None:
+        """`change`, as a widget's callback."""
+        self.change(edit)
 
 
 def plain(text: object) -> str:

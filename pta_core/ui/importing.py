@@ -13,7 +13,7 @@ from pta_core.tables.layout import Choices
 from pta_core.ui.frame import Workspace, errors_shown, plain
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 40, 40
-_AUTOMATIC = {"index": None, "placeholder": "Automatic"}
+_AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
 
 
 def import_table(work: Workspace, kind: str) -> None:
@@ -40,7 +40,9 @@ def _preview(work: Workspace, kind: str, file: TableFile) -> None:
     shown = pd.DataFrame([map(as_text, row[:_PREVIEW_COLUMNS]) for row in grid[:_PREVIEW_ROWS]])
     st.dataframe(shown.rename(index=lambda row: row + 1, columns=column_letter), height=210)
     letters = [column_letter(index) for index in range(len(grid[0]) if grid else 0)]
-    chosen = _meaning(work, kind) | _columns(letters) | {"sheet": sheet, "skip_unknown": True}
+    chosen: dict[str, Any] = (
+        _meaning(work, kind) | _columns(letters) | {"sheet": sheet, "skip_unknown": True}
+    )
     with st.spinner("Reading the table"):
         importer = Importer(work.study, kind, file, Choices(**chosen))
     layout, conditions = importer.table.layout, importer.table.conditions
@@ -58,7 +60,8 @@ def _preview(work: Workspace, kind: str, file: TableFile) -> None:
             return
     found = importer.read(condition)
     st.write(
-        f"**{len(found.values)}** values for the model. {len(found.unused)} rows are unused, and come first."
+        f"**{len(found.values)}** values for the model. {len(found.unused)} rows are unused, and "
+        "come first."
     )
     st.dataframe(found.rows.sort_values("used", kind="stable"), hide_index=True, height=260)
 

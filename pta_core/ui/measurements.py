@@ -21,7 +21,8 @@ from pta_core.ui.tables import Row, edit_table
 def show_rates(work: Workspace) -> None:
     rates = work.study.record.conditions[work.condition].rates
     st.caption(
-        "In the model's units and signs, so uptake is usually negative. Give a mean and sd, which allow ±2 sd, or bounds. They replace the model's own bounds."
+        "In the model's units and signs, so uptake is usually negative. Give a mean and sd, "
+        "which allow ±2 sd, or bounds. They replace the model's own bounds."
     )
     if rates:
         chart(measured_rates(rates, work.study.network))
@@ -39,7 +40,8 @@ def show_rates(work: Workspace) -> None:
 def show_concentrations(work: Workspace) -> None:
     measured = work.study.record.conditions[work.condition].concentrations
     st.caption(
-        "Each is read as the log-normal with this mean and sd. The others keep a wide prior around 0.23 mM."
+        "Each is read as the log-normal with this mean and sd. The others keep a wide prior "
+        "around 0.23 mM."
     )
     if measured:
         chart(measured_concentrations(measured))
@@ -65,7 +67,8 @@ def show_concentrations(work: Workspace) -> None:
 def show_energies(work: Workspace) -> None:
     settings = work.study.settings
     st.caption(
-        "Your own ΔrG′° in kJ/mol, for all conditions. They replace eQuilibrator's and are not corrected for pH or transport."
+        "Your own ΔrG′° in kJ/mol, for all conditions. They replace eQuilibrator's and are not "
+        "corrected for pH or transport."
     )
     st.number_input(
         "The pH that they hold at, for the record",

@@ -1,6 +1,7 @@
 """Background runs on a page: start them, watch them, and say how they ended."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -52,36 +53,36 @@ def assess_if_needed(work: Workspace, study: Study, condition: str) -> None:
         launch(work.folder, study, "assess", condition)
 
 
+def start_assessment(work: Workspace, **options: object) -> None:
+    launch(work.folder, work.study, "assess", work.condition, **options)
+
+
 def assessment_run(work: Workspace) -> Run:
     """The finished assessment of the present inputs. Without one, the page ends with a button."""
     run = Run.fresh(work.folder, work.study, "assess", work.condition)
-    if follow(run):
-        assert run
-        return run
-    if not is_running(run):
-        earlier = Run.last_finished(work.folder, "assess", work.condition)
-        if earlier and earlier.request.inputs != work.study.fingerprint(work.condition):
-            st.warning(f"{STALE} It said: {plain(earlier.summary['verdict'][:300])}")
-        else:
-            st.write(
-                "An assessment looks for the most probable concentrations and energies at which every reaction runs downhill."
-            )
-        st.button(
-            "Assess",
-            type="primary",
-            on_click=launch,
-            args=(work.folder, work.study, "assess", work.condition),
+    if not follow(run) or run is None:
+        if not is_running(run):
+            _offer_assessment(work)
+        st.stop()
+    return run
+
+
+def _offer_assessment(work: Workspace) -> None:
+    earlier = Run.last_finished(work.folder, "assess", work.condition)
+    if earlier and earlier.request.inputs != work.study.fingerprint(work.condition):
+        st.warning(f"{STALE} It said: {plain(earlier.summary['verdict'][:300])}")
+    else:
+        st.write(
+            "An assessment looks for the most probable concentrations and energies at which "
+            "every reaction runs downhill."
         )
-    st.stop()
+    st.button("Assess", type="primary", on_click=start_assessment, args=(work,))
 
 
 def prove_longer(work: Workspace, run: Run) -> None:
     """The warning for a mode that is not proved, with the way to get the proof."""
     st.warning(plain(run.summary["verdict"]))
-    arguments = (work.folder, work.study, "assess", work.condition)
-    st.button(
-        "Search for ten minutes", on_click=launch, args=arguments, kwargs={"max_seconds": 600}
-    )
+    st.button("Search for ten minutes", on_click=partial(start_assessment, work, max_seconds=600))
 
 
 def present_assessment(work: Workspace, run: Run) -> Assessment:

@@ -29,7 +29,9 @@ def _directions(run: Run) -> None:
     reversible = table[table.reversible].sort_values("p_forward", ascending=False)
     undecided = reversible[reversible.p_forward.between(0.05, 0.95)]
     st.write(
-        f"Of {len(table)} constrained reactions, {len(reversible)} could run either way at steady state. **{len(reversible) - len(undecided)}** of these have a direction at 95% probability."
+        f"Of {len(table)} constrained reactions, {len(reversible)} could run either way at steady "
+        f"state. **{len(reversible) - len(undecided)}** of these have a direction at 95% "
+        "probability."
     )
     shown = (
         undecided
@@ -43,7 +45,8 @@ def _directions(run: Run) -> None:
             help="The direction that was never seen has about this probability at most."
         ),
         "unseen_cost": st.column_config.NumberColumn(
-            help="Forcing that direction adds at least this much to |m|². Infinite if it is impossible."
+            help="Forcing that direction adds at least this much to |m|². Infinite if it is "
+            "impossible."
         ),
     }
     show_table(
@@ -89,7 +92,8 @@ def _concentrations(run: Run) -> None:
     with right:
         _distribution(run, table, "metabolite", "log_conc")
     kl = st.column_config.NumberColumn(
-        help="How far the posterior is from the prior, in nats. Below about 0.2, thermodynamics says little about it."
+        help="How far the posterior is from the prior, in nats. Below about 0.2, thermodynamics "
+        "says little about it."
     )
     show_table(table, "concentrations", column_config={"kl": kl})
 
@@ -108,7 +112,8 @@ def _distribution(run: Run, table: pd.DataFrame, label: str, variable: str) -> N
 def _orthants(run: Run) -> None:
     table, summary = run.table("orthants"), run.summary
     st.write(
-        f"An orthant is one pattern of directions. The {summary['n_draws']:,} draws fell into **{summary['n_orthants']:,}** of them."
+        f"An orthant is one pattern of directions. The {summary['n_draws']:,} draws fell into "
+        f"**{summary['n_orthants']:,}** of them."
     )
     chart(figures.orthant_counts(table))
     turned = st.column_config.TextColumn(
@@ -120,13 +125,17 @@ def _orthants(run: Run) -> None:
 def _diagnostics(run: Run) -> None:
     table, summary = run.table("energies").sort_values("ess"), run.summary
     st.write(
-        f"{summary['n_chains']} chains on the {summary['device'].upper()}, seed {summary['seed']}, {summary['seconds']:.0f} s. "
-        f"{summary['share_without_steady_state']:.1%} of the draws had no steady state and were dropped."
+        f"{summary['n_chains']} chains on the {summary['device'].upper()}, seed "
+        f"{summary['seed']}, {summary['seconds']:.0f} s. "
+        f"{summary['share_without_steady_state']:.1%} of the draws had no steady state and were "
+        "dropped."
     )
     left, right = st.columns(2)
     with left:
         st.caption(
-            "Each reaction should lie below and right of the dotted lines. R-hat compares the chains; the effective sample size is the number of independent draws that they are worth."
+            "Each reaction should lie below and right of the dotted lines. R-hat compares the "
+            "chains; the effective sample size is the number of independent draws that they are "
+            "worth."
         )
         chart(figures.convergence(table, run.request.sampling.min_ess))
     with right:

@@ -68,5 +68,5 @@ def edit_table(
     with st.form(name, border=False):
         st.data_editor(table, key=key, hide_index=True, **options)
         st.form_submit_button(
-            f"Save {name}", on_click=work.change, args=(lambda study: save(study, changes()),)
+            f"Save {name}", on_click=work.save, args=(lambda study: save(study, changes()),)
         )

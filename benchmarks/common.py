@@ -1,0 +1,32 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+REFERENCE = Path(os.environ.get("PTA_REFERENCE_DATA", Path(__file__).parents[2] / "shared"))
+
+
+def start(one_core=False):
+    """Check for the data and name the machine. Call before NumPy or JAX is imported."""
+    if not REFERENCE.is_dir():
+        sys.exit(f"The reference data are not in {REFERENCE}. Set PTA_REFERENCE_DATA.")
+    if one_core:
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    print(f"{platform.machine()}, cores in use: {len(os.sched_getaffinity(0))}", flush=True)
+
+
+def command(*arguments, **environment):
+    """Run pta-workbench. Return its exit status, seconds and peak memory in GB."""
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "pta_core", *map(str, arguments)],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    return os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_maxrss / 1e6
