@@ -72,8 +72,8 @@ def _conflict(situation: Situation) -> Conflict:
     ids, (lower, upper), cap = list(network.reactions), network.bounds, network.flux_cap
     measured = np.isin(ids, list(situation.rates))
     # Directions and the general cap are the background; any other bound is a suspect.
-    wide_lower = np.where((lower >= 0) & ~measured, 0.0, -cap)
-    wide_upper = np.where((upper <= 0) & ~measured, 0.0, cap)
+    wide_lower = np.where(lower >= 0, 0.0, -cap)
+    wide_upper = np.where(upper <= 0, 0.0, cap)
     suspects = [(i, 1) for i in np.flatnonzero(lower > wide_lower)]
     suspects += [(i, -1) for i in np.flatnonzero(upper < wide_upper)]
     suspects.sort(key=lambda suspect: not measured[suspect[0]])

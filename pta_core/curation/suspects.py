@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,12 +37,15 @@ class Suspect:
 
 def find_suspects(mode: Mode, effect: Floats, chemistry: Chemistry) -> list[Suspect]:
     """`effect` is how far a unit multiplier of each constrained reaction moves the z-score."""
+    if not mode.point.weights @ effect[mode.point.active]:
+        return []
     search = _Search(mode, effect, chemistry)
     direct = sorted(search.strained(), key=lambda suspect: -suspect.score)
     indirect = [other for suspect in direct[:_TURNED] for other in search.deciding(suspect)]
     unique: dict[str, Suspect] = {}
     for suspect in sorted(direct + indirect, key=lambda suspect: -suspect.score):
-        unique.setdefault(suspect.reaction, suspect)
+        if suspect.relief > _LEAST_RELIEF and suspect.saving > 0:
+            unique.setdefault(suspect.reaction, suspect)
     return list(unique.values())
 
 
@@ -54,15 +57,15 @@ class _Search:
 
     def strained(self) -> Iterator[Suspect]:
         """Reactions that only just run downhill, and so push the item."""
-        point = self._mode.point
-        estimate = self._space.least_norm.relief(point, self._effect[point.active]) * np.sign(
-            self._z
-        )
+        point, why = self._mode.point, "it barely runs downhill"
+        effect = self._effect[point.active] / self._z
+        # Where two reactions push in turn, releasing one alone changes little. Its share counts.
+        least = point.weights * effect / 2
+        estimate = np.maximum(self._space.least_norm.relief(point, effect), least)
         for place in np.argsort(-estimate)[:_MOST_TRIED]:
-            if estimate[place] > _LEAST_RELIEF * abs(self._z):
-                yield from self._released(
-                    self._mode.signs, point.active, point.active[place], "it barely runs downhill"
-                )
+            if estimate[place] > _LEAST_RELIEF:
+                found = self._released(self._mode.signs, point.active, point.active[place], why)
+                yield replace(found, relief=min(max(found.relief, least[place]), 1.0))
 
     def deciding(self, strained: Suspect) -> Iterator[Suspect]:
         """Reactions that leave a strained, reversible one no choice of direction."""
@@ -93,19 +96,16 @@ class _Search:
                 turned[np.argsort(-self._space.least_norm.savings(point)[turned])[:3]]
             ]:
                 why = f"it would have to run uphill for {reaction.id} to turn round"
-                yield from self._released(signs, point.active, other, why, reaction.id)
+                yield replace(self._released(signs, point.active, other, why), forces=reaction.id)
 
-    def _released(
-        self, signs: Signs, warm: Indices, index: int, why: str, forces: str = ""
-    ) -> Iterator[Suspect]:
+    def _released(self, signs: Signs, warm: Indices, index: int, why: str) -> Suspect:
         walls = signs.copy()
         walls[index] = 0
         point = self._space.most_probable(walls, warm)
         assert isinstance(point, Point)  # a part of a consistent pattern is consistent
         relief = float(np.clip(1 - self._z_at(point) / self._z, 0, 1))
         saving = self._mode.point.squared_norm - point.squared_norm
-        if relief > _LEAST_RELIEF and saving > 0:
-            yield Suspect(self._names[index], why, relief, saving, forces)
+        return Suspect(self._names[index], why, relief, saving)
 
     def _z_at(self, point: Point) -> float:
         return float(point.weights @ self._effect[point.active])

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
 from pta_core.errors import InputError, listing
@@ -79,10 +79,9 @@ class TableFile:
         return [list(row) for row in sheet.to_python(skip_empty_area=False)]
 
     def _text(self) -> list[list[object]]:
-        decoded = charset_normalizer.from_bytes(
-            self.data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
-        text = "" if decoded is None else str(decoded)
+        text = (
+            UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        )
         if not text.strip() or "\0" in text:
             raise InputError(f"{self.name} is empty, or is not a table. Use CSV, TSV or XLSX.")
         try:

@@ -50,6 +50,11 @@ def read_header(text: str) -> Header:
     return Header(role, " ".join(words.split()), unit)
 
 
+def names_items(text: str) -> bool:
+    """Whether a header speaks of names or ids, whatever else it says."""
+    return bool(_ROLES["label"].search(plain_words(text)))
+
+
 def plain_words(text: str) -> str:
     return " ".join(
         re.sub(r"[^\w±=°]|_", " ", unicodedata.normalize("NFKC", text).casefold()).split()

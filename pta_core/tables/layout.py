@@ -1,5 +1,6 @@
 """Where a table's header, labels and numbers are. Every guess can be overruled by a choice."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from pta_core.errors import InputError, listing
 from pta_core.records import Number, Record
 from pta_core.tables.cells import read_cell
 from pta_core.tables.grid import Value, as_text, column_letter
-from pta_core.tables.headers import item_name, plain_words, read_header
+from pta_core.tables.headers import item_name, names_items, plain_words, read_header
 
 NUMBER_ROLES = ("value", "sd", "lower", "upper")
 _SEARCHED_ROWS = 60
@@ -47,6 +48,10 @@ class Column:
     )
     series: str = ""
     unit: str | None = None
+
+    @property
+    def is_summary(self) -> bool:
+        return bool(re.search("mean|average|avg|median", self.title, re.IGNORECASE))
 
     @property
     def caption(self) -> str:
@@ -96,7 +101,10 @@ def find_layout(grid: list[list[Value]], choices: Choices, knows: Callable[[str]
     }
     headings = [knows(item_name(c.title)) for c in columns if c.role in NUMBER_ROLES]
     # Conditions are often named after nutrients, so a column of names outweighs a few of those.
-    has_names = any(c.role == "label" for c in columns) and 2 * sum(headings) < len(headings)
+    names = [c.index for c in columns if c.role == "label"]
+    has_names = any(
+        2 * sum(headings) < len(headings) or 2 * known[i] > len(set(cells[i])) for i in names
+    )
     across = 0 if has_names else sum(headings)
     wide = choices.items == "columns" or (
         not choices.items and not choices.label and across > max(known.values(), default=0)
@@ -156,7 +164,8 @@ def is_sideways(grid: list[list[Value]]) -> bool:
     """Whether the first column is the header: metabolite, mean and sd, one below the other."""
     first = [as_text(row[0]) for row in grid if _width(row) > 1]
     headers = [read_header(text) for text in first] if len(first) <= len(NUMBER_ROLES) + 1 else []
-    return len(headers) > 1 and all(h.role in NUMBER_ROLES and not h.series for h in headers[1:])
+    roles = [header.role if not header.series else None for header in headers]
+    return len(roles) > 1 and roles[0] == "label" and set(roles[1:]) <= set(NUMBER_ROLES)
 
 
 def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]]) -> list[Column]:
@@ -170,6 +179,8 @@ def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]])
         for row in grid[: max(header_row - 1, 0)]
         for text in map(as_text, row)
     } - {None}
+    # A corner cell such as "Metabolite \ Concentration (M)" speaks for all columns.
+    stated = stated or {read_header(title).unit for title in titles[:1] if names_items(title)}
     only_unit = stated.pop() if len(stated) == 1 else None
     has_upper = any(read_header(title).role == "upper" for title in titles) or len(titles) < 3
     columns: list[Column] = []
@@ -184,7 +195,15 @@ def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]])
         if numbers < statuses.count("text") and not (numbers and header.role in NUMBER_ROLES[1:]):
             kept = ("label", "unit", "compartment", "condition", "replicate", "unused")
             columns.append(
-                Column(index, title or over, header.role if header.role in kept else "text")
+                Column(
+                    index,
+                    title or over,
+                    header.role
+                    if header.role in kept
+                    else "label"
+                    if names_items(title)
+                    else "text",
+                )
             )
         elif not title or not (numbers or header.role in NUMBER_ROLES):
             columns.append(Column(index, title, "unused"))
@@ -203,6 +222,9 @@ def _columns(grid: list[list[Value]], header_row: int, cells: list[list[Value]])
             columns.append(Column(index, title, role, series, unit))
         else:
             columns.append(Column(index, title, header.role))
+    of_values = {column.series for column in columns if column.role == "value"}
+    if len(of_values) == 1:  # then every error and bound is theirs, wherever it stands
+        return [replace(c, series=min(of_values)) if c.role in NUMBER_ROLES else c for c in columns]
     return columns
 
 

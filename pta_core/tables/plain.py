@@ -10,7 +10,7 @@ from pta_core.tables.grid import TableFile, Value, as_text
 
 _YES_NO = {
     **dict.fromkeys(("true", "yes", "y", "1", "x", "t", "wahr", "vrai", "ja"), True),
-    **dict.fromkeys(("false", "no", "n", "0", "", "f", "falsch", "faux", "nein"), False),
+    **dict.fromkeys(("false", "no", "n", "0", "f", "falsch", "faux", "nein"), False),
 }
 
 
@@ -34,7 +34,8 @@ def read_records(file: TableFile, kinds: dict[str, type]) -> Iterator[tuple[int,
     )
     for number, row in enumerate(grid[start:], start + 1):
         cells = {name: row[index] for name, index in place.items()}
-        if sum(cell != "" for cell in cells.values()) < 2 or found[number - 1] == place:
+        filled = [name for name, cell in cells.items() if cell != ""]
+        if len(filled) < 2 or next(iter(kinds)) not in filled or found[number - 1] == place:
             continue
         record: dict[str, Any] = {}
         for name, cell in cells.items():

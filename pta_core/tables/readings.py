@@ -127,11 +127,20 @@ def _groups(numeric: list[Column]) -> list[dict[str, Column]]:
         extras |= {
             c.role: c for c in reversed(columns) if c.role != "value" and c.unit in (unit, None)
         }
-        if len(values) > 1 and "sd" in extras:  # replicates beside their own mean and sd
-            values = [c for c in values if c.index < extras["sd"].index][-1:] or values[:1]
+        if len(values) > 1:  # replicates, perhaps beside their own mean and sd
+            means = [column for column in values if column.is_summary]
+            if len(means) == 1 and extras:
+                values = means
+            else:
+                values, extras = [c for c in values if c not in means] or means, {}
         groups += [extras | {"value": value} for value in values]
         if not values and extras.keys() & {"lower", "upper"}:
             groups.append(extras)
+        elif not values:
+            raise InputError(
+                f"It is not clear which values the column {extras['sd'].caption} belongs to. "
+                "Choose the columns (options value=HEADER and sd=HEADER)."
+            )
     return groups
 
 

@@ -22,18 +22,17 @@ _FORMS = {  # the longest first, with a group for the prefix
     "{}cal/mol": rf"(k)cal{_PER}mol{_INVERSE}",
     "{}g/L": rf"([mμunp]?)g{_PER}l{_INVERSE}",
     # A bare M counts only where it is bracketed or ends the header.
-    "{}M": rf"([mμunp]?)(?:mol{_PER}l{_INVERSE}|molar|(?<=[mμunp])m|m(?=[)\]]|$))",
+    "{}M": rf"([mμunp]?)(?:mol{_PER}l{_INVERSE}|molar|(?<=[mμunp]) ?m|m(?=[)\]]|$))",
 }
-_PATTERNS = {
-    name: re.compile(rf"(?<![^\W_])(?<!\d ){form}(?![^\W_])") for name, form in _FORMS.items()
-}
+_PATTERNS = {name: re.compile(rf"(?<![^\W_]){form}(?![^\W_])") for name, form in _FORMS.items()}
 
 
 def split_unit(header: str) -> tuple[str, str | None]:
     """The header in lower case without its unit, and the unit's usual spelling."""
     text = unicodedata.normalize("NFKC", header).casefold().replace("_", " ").replace("−", "-")
     for name, pattern in _PATTERNS.items():
-        if found := pattern.search(text):
+        # In "50 mM NaCl" the unit belongs to the condition, not to the column.
+        if (found := pattern.search(text)) and not re.search(r"\b\d+ $", text[: found.start()]):
             prefix = re.sub("[uμ]", "µ", found.group(1))
             return f"{text[: found.start()]} {text[found.end() :]}", name.format(prefix)
     return text, None

@@ -1,5 +1,6 @@
 """eQuilibrator's bundled compounds and estimates. Offline, and loaded on first use."""
 
+import atexit
 import itertools
 import threading
 import warnings
@@ -117,6 +118,8 @@ def _compound_cache() -> Any:
     from equilibrator_cache import create_compound_cache_from_sqlite_file
     from equilibrator_cache_data import MINI_COMPOUND_CACHE_PATH
 
+    # Its finaliser prints a traceback if it runs after SQLAlchemy is unloaded.
+    atexit.register(_compound_cache.cache_clear)
     # The default cache would start a 1.3 GB download on some look-ups.
     return create_compound_cache_from_sqlite_file(MINI_COMPOUND_CACHE_PATH)
 

@@ -1,0 +1,143 @@
+"""A real dashboard on loopback, and a real Chromium. Set PTA_SCREENSHOTS to a folder to see it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 30_000
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+
+
+class Server:
+    def __init__(self, folder):
+        self.folder = folder
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        options = ["--server.port", str(self.port), "--server.headless", "true"]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "pta_core", *options], cwd=self.folder
+        )
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.1)
+        raise TimeoutError("the dashboard did not start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Visitor:
+    """A browser tab that notes every error, and every request that leaves the server."""
+
+    def __init__(self, page, server):
+        self.page, self.server, self.faults = page, server, []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: self.faults.append(error))
+        page.on("request", self._note_request)
+
+    def _note_request(self, request):
+        if request.url.startswith("http") and not request.url.startswith(self.server.url):
+            self.faults.append(request.url)
+
+    def visit(self, path=""):
+        self.page.goto(f"{self.server.url}/{path}")
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+
+    def go(self, name):
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(name)
+        self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).filter(visible=True).last.click()
+        self.settle()
+
+    def section(self, name):
+        self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def upload(self, path):
+        self.page.locator("input[type=file]").first.set_input_files(path)
+
+    def sees(self, text, screenshot=None):
+        found = self.page.get_by_text(text).filter(visible=True).first
+        expect(found.or_(self.page.get_by_test_id("stException")).first).to_be_visible()
+        self.settle()
+        expect(found).to_be_visible()
+        if screenshot and (folder := os.environ.get("PTA_SCREENSHOTS")):
+            self.page.wait_for_timeout(1200)
+            self.page.screenshot(path=Path(folder) / f"{screenshot}.png")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = (os.environ.get("PTA_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("no Chromium on PATH; install it or set PTA_CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def server(studies, tmp_path):
+    server = Server(tmp_path)
+    server.start()
+    yield server
+    server.kill()
+    for run in studies.glob("*/runs/*"):
+        (run / "cancel").touch()
+
+
+@pytest.fixture
+def new_tab(browser, server):
+    context, tabs = browser.new_context(viewport={"width": 1440, "height": 1300}), []
+
+    def open_tab():
+        tabs.append(Visitor(context.new_page(), server))
+        return tabs[-1]
+
+    yield open_tab
+    if folder := os.environ.get("PTA_SCREENSHOTS"):
+        tabs[-1].page.screenshot(path=Path(folder) / "last.png")
+    context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
