@@ -11,7 +11,6 @@ import sys
 
 import numpy as np
 import pandas as pd
-from common import REFERENCE, start
 
 import pta_core as pta
 from pta_core.curation.cofactors import Carriers
@@ -20,6 +19,8 @@ from pta_core.progress import Monitor
 from pta_core.study.assessment import assess_case
 from pta_core.study.cases import StudyCase
 from pta_core.thermo.measurements import Rate
+
+from common import REFERENCE, start
 
 MODELS = (
     "ecoli_core_model.mat",

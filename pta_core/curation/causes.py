@@ -8,6 +8,7 @@ import numpy as np
 
 from pta_core.curation.findings import Conflict, Situation
 from pta_core.curation.openings import openings_to_turn
+from pta_core.curation.suspects import WEAK
 from pta_core.curation.tracing import Tracer
 from pta_core.errors import InputError, listing
 from pta_core.network.edits import (
@@ -33,7 +34,6 @@ CAUSES = {
     "false positive": "A false positive",
 }
 _SUSPECTS = 2
-_WEAK = 0.2  # of the first suspect's score
 _USEFUL_GAIN = 5.0  # kJ/mol
 _WIDE_SD = 4.0  # kJ/mol
 _MOST_BRANCHES = 3
@@ -61,7 +61,7 @@ def anomaly_causes(item: str, tracer: Tracer) -> list[Candidate]:
                 f"{suspect.forces}."
             )
             found.append(Candidate("irreversibility", evidence, [made_reversible(reaction)]))
-        elif place < _SUSPECTS and suspect.score > _WEAK * suspects[0].score:
+        elif place < _SUSPECTS and suspect.score > WEAK * suspects[0].score:
             strained = _Strained(reaction.id, tracer)
             found += [*strained.channelling(), *strained.cofactors(), *strained.irreversibility()]
             found += [*strained.energy(), *strained.artefact()] if place == 0 else []

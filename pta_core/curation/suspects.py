@@ -15,6 +15,7 @@ from pta_core.thermo.orthants import Orthants
 from pta_core.thermo.pmo import ModeSearch
 from pta_core.thermo.preparation import Chemistry, expected_energies
 
+WEAK = 0.2  # of the first suspect's score
 _MOST_TRIED = 12
 _LEAST_RELIEF = 0.02  # as a share of the z-score
 _TURNED = 2  # suspects for which to ask why they do not run the other way

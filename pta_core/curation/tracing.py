@@ -12,7 +12,7 @@ from pta_core.curation.anomalies import Mode
 from pta_core.curation.cofactors import Carriers
 from pta_core.curation.suspects import Suspect, find_suspects
 from pta_core.network.model import require_known
-from pta_core.numerics.arrays import Floats
+from pta_core.numerics.arrays import Floats, Indices
 from pta_core.thermo.preparation import Chemistry
 
 _LONGEST_ARM = 5
@@ -40,13 +40,8 @@ class Tracer:
 
     def pushers(self, item: str) -> pd.DataFrame:
         """The reactions whose multipliers give the item its z-score. Their shares sum to it."""
-        point = self.mode.point
-        shares = point.weights * self._effect(item)[point.active]
-        table = pd.DataFrame(
-            {"reaction": self._problem.constrained[point.active], "z_share": shares}
-        )
-        order = np.argsort(-shares * np.sign(shares.sum()), kind="stable")
-        return table.iloc[order].query("abs(z_share) > 1e-6").reset_index(drop=True)
+        reactions, shares = self._shares(item)
+        return pd.DataFrame({"reaction": self._problem.constrained[reactions], "z_share": shares})
 
     def suspects(self, item: str) -> list[Suspect]:
         """The reactions that could be at fault, the likeliest first."""
@@ -103,18 +98,24 @@ class Tracer:
         leaders: dict[object, str] = {}
         groups = []
         for item in table.item:
-            main = next(iter(self.pushers(item).reaction), None)
-            groups.append(
-                leaders.setdefault(component[self._columns[main]], main) if main else "none"
-            )
+            main = self._shares(item)[0][:1]
+            name = "".join(self._problem.constrained[main]) or "none"
+            groups.append(leaders.setdefault(tuple(component[main]), name))
         return table.assign(group=groups)
+
+    def _shares(self, item: str) -> tuple[Indices, Floats]:
+        point = self.mode.point
+        shares = point.weights * self._effect(item)[point.active]
+        order = np.argsort(-shares * np.sign(shares.sum()), kind="stable")
+        order = order[np.abs(shares[order]) > 1e-6]
+        return point.active[order], shares[order]
 
     def _effect(self, item: str) -> Floats:
         """How far a unit multiplier of each reaction moves the item's z-score."""
         space = self.mode.space
         if self.is_metabolite(item):
             row = self._species[item]
-            column = self._problem.thermo_stoichiometry[[row]].toarray()[0]
+            column = self._made[[row]].toarray()[0] * self.mode.signs
             return self._problem.RT * self._problem.log_conc_sd[row] * column
         own = space.drg0_root[self._columns[item]]
         return space.drg0_root @ own / max(float(np.linalg.norm(own)), 1e-12)

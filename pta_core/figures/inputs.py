@@ -23,7 +23,17 @@ def reactions_by_place(network: Network) -> go.Figure:
     ).most_common(12)
     labels, counts = texts(place for place, _ in places), [count for _, count in places]
     return ranked(
-        [go.Bar(x=counts, y=labels, text=counts, orientation="h", marker_color=BLUE)],
+        [
+            go.Bar(
+                x=counts,
+                y=labels,
+                text=counts,
+                textposition="outside",
+                cliponaxis=False,
+                orientation="h",
+                marker_color=BLUE,
+            )
+        ],
         "Reactions",
         labels,
     )
@@ -37,7 +47,17 @@ def coverage(table: pd.DataFrame) -> go.Figure:
     ]
     labels = texts(counts.index)
     return ranked(
-        [go.Bar(x=counts, y=labels, text=counts, orientation="h", marker_color=colours)],
+        [
+            go.Bar(
+                x=counts,
+                y=labels,
+                text=counts,
+                textposition="outside",
+                cliponaxis=False,
+                orientation="h",
+                marker_color=colours,
+            )
+        ],
         "Reactions",
         labels,
     )

@@ -48,9 +48,12 @@ class SetBounds(_Bounded):
         return network.bounded({self.reaction: (self.lower, self.upper)})
 
     def describe(self) -> str:
-        way = "reversible" if self.lower < 0 < self.upper else "one-way"
-        way = "closed" if self.lower == self.upper == 0 else way
-        return f"make {self.reaction} {way}, with bounds {self.lower:g} to {self.upper:g}"
+        if self.lower == self.upper == 0:
+            return f"close {self.reaction}"
+        bounds = f"bounds {self.lower:g} to {self.upper:g}"
+        if self.lower < 0 < self.upper:
+            return f"make {self.reaction} reversible, with {bounds}"
+        return f"give {self.reaction} the {bounds}"
 
 
 class LimitInCondition(_Bounded):

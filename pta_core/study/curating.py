@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pandas as pd
 
@@ -20,15 +20,33 @@ from pta_core.study.study import Study
 from pta_core.thermo.balance import check_balance
 
 _TRIAL_PROOF_SECONDS = 3.0
+_tracer = lru_cache(maxsize=2)(Tracer)  # a page asks again at every click
 
 
 @dataclass(frozen=True, eq=False)
 class Card:
+    """All that is known about one anomaly. Each part is worked out when it is asked for."""
+
     item: str
-    pushers: pd.DataFrame
-    suspects: list[Suspect]
-    path: pd.DataFrame  # empty where no reaction pushes the item
-    candidates: list[Candidate]
+    tracer: Tracer
+
+    @property
+    def pushers(self) -> pd.DataFrame:
+        return self.tracer.pushers(self.item)
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        return self.tracer.suspects(self.item)
+
+    @cached_property
+    def path(self) -> pd.DataFrame:
+        """Empty where no reaction pushes the item."""
+        strained = [suspect.reaction for suspect in self.suspects if not suspect.forces]
+        return self.tracer.path(strained[0]) if strained else pd.DataFrame()
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return anomaly_causes(self.item, self.tracer)
 
 
 @dataclass(frozen=True)
@@ -57,9 +75,9 @@ class Curator:
             assessment.case.study,
         )
 
-    @cached_property
+    @property
     def tracer(self) -> Tracer:
-        return Tracer(self.assessment.mode, self._study.chemistry)
+        return _tracer(self.assessment.mode, self._study.chemistry)
 
     @property
     def anomalies(self) -> pd.DataFrame:
@@ -71,17 +89,13 @@ class Curator:
         return assess_structure(self._case.network, self._study.matches)
 
     def card(self, item: str) -> Card:
-        tracer = self.tracer
-        suspects = tracer.suspects(item)
-        strained = [suspect.reaction for suspect in suspects if not suspect.forces]
-        path = tracer.path(strained[0]) if strained else pd.DataFrame()
-        return Card(item, tracer.pushers(item), suspects, path, anomaly_causes(item, tracer))
+        return Card(item, self.tracer)
 
     def try_fixes(self, target: str | int, monitor: Monitor | None = None) -> list[Trial]:
         """Solve with each fix of an anomaly (by id) or a conflict (by position), the best first."""
         monitor = monitor or Monitor()
         if isinstance(target, str):
-            candidates = anomaly_causes(target, self.tracer)
+            candidates = self.card(target).candidates
         else:
             situation = self._study.situation(self._case.condition)
             candidates = conflict_causes(

@@ -1,7 +1,7 @@
 """From a model in one condition to the numerical problem, with reasons for what is left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,13 @@ class Chemistry:
     compartments: Mapping[str, Compartment]
     potentials: Potentials
     temperature: float
+    _balances: dict[object, Balance] = field(default_factory=dict)
+
+    def balance(self, reaction: Reaction, network: Network) -> Balance:
+        equation = tuple(reaction.stoichiometry.items())
+        if equation not in self._balances:
+            self._balances[equation] = check_balance(reaction, network, self.matches)
+        return self._balances[equation]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ def prepare(
         if r.is_boundary
         else Balance("biomass")
         if r.is_biomass
-        else check_balance(r, network, chemistry.matches)
+        else chemistry.balance(r, network)
         for r in reactions
     ]
     estimates, free = reaction_energies(
@@ -163,7 +170,7 @@ def prepare(
 def expected_energies(network: Network, chemistry: Chemistry) -> Floats:
     """A rough ΔrG' of each reaction, with all concentrations typical. 0 where it is unknown."""
     reactions = list(network.reactions.values())
-    balances = [check_balance(reaction, network, chemistry.matches) for reaction in reactions]
+    balances = [chemistry.balance(reaction, network) for reaction in reactions]
     energies, _ = reaction_energies(network.S, chemistry.potentials, [b.protons for b in balances])
     log_conc = [
         0.0 if _is_solvent(chemistry.matches[key]) else LOG_CONC_MEAN for key in network.metabolites

@@ -5,6 +5,7 @@ import math
 import pandas as pd
 import streamlit as st
 
+from pta_core.curation.suspects import WEAK
 from pta_core.figures.anomalies import driving_force, expected_and_required, z_scores
 from pta_core.jobs.runs import Run
 from pta_core.study.curating import Curator
@@ -91,13 +92,14 @@ def show_card(work: Workspace, run: Run, curator: Curator, item: str) -> None:
     if siblings := list(anomalies.item[(anomalies.group == own.group) & (anomalies.item != item)]):
         st.markdown(f"**Same bottleneck:** {plain(', '.join(siblings[:20]))}")
     for suspect in card.suspects[:3]:
+        rank = "Suspect" if suspect.score > WEAK * card.suspects[0].score else "Weak suspect"
         equation = work.study.network.reactions[suspect.reaction].equation
         st.markdown(
-            f"**Suspect {plain(suspect.reaction)}:** {plain(suspect.why)}.  "
+            f"**{rank} {plain(suspect.reaction)}:** {plain(suspect.why)}.  "
             f"\n:gray[{plain(equation)}]"
         )
     st.subheader("Likely causes and fixes", anchor=False)
-    show_fixes(work, run, item, card.candidates)
+    show_fixes(work, run, item, lambda: card.candidates)
     with st.expander("Make another edit"):
         edit_form(work, card.suspects[0].reaction if card.suspects else None)
 

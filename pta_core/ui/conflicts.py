@@ -67,7 +67,7 @@ def show_conflicts(work: Workspace, run: Run, assessment: Assessment) -> None:
     for part in conflicts[chosen].parts[:6]:
         show_cycle(work, part)
     st.subheader("Other ways to resolve it")
-    show_fixes(work, run, chosen, [])
+    show_fixes(work, run, chosen)
 
 
 def show_cycle(work: Workspace, fluxes: Fluxes) -> None:

@@ -31,7 +31,10 @@ def apply_changes(work: Workspace, changes: Callable[[], list[Change]], note: st
 
 
 def show_fixes(
-    work: Workspace, assessment: Run, target: str | int, untried: list[Candidate]
+    work: Workspace,
+    assessment: Run,
+    target: str | int,
+    untried: Callable[[], list[Candidate]] = list,
 ) -> None:
     def start() -> None:
         launch(work.folder, work.study, "fixes", work.condition, target=target)
@@ -54,7 +57,7 @@ def show_fixes(
                 on_click=start,
                 help="Solves the model once with each fix, and ranks them.",
             )
-        for candidate in untried:
+        for candidate in untried():
             st.markdown(f"**{CAUSES[candidate.cause]}.** {plain(candidate.evidence)}")
         return
     assert run

@@ -81,10 +81,10 @@ def show_effect(work: Workspace, place: int) -> None:
     counts = [
         "infeasible"
         if run.summary["status"] == "infeasible"
-        else f"{run.summary['n_anomalies']} anomalous concentrations"
+        else f"{run.summary['n_anomalies']} anomalous"
         for run in (before, after)
     ]
-    st.write(f"Before: {counts[0]}. After: {counts[1]}.")
+    st.write(f"Concentrations before: {counts[0]}. After: {counts[1]}.")
     if "infeasible" not in counts:
         chart(
             before_and_after(

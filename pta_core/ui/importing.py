@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from pta_core.errors import InputError
+from pta_core.limits import MAX_TABLE_BYTES
 from pta_core.study.imports import Importer
 from pta_core.tables import units
 from pta_core.tables.grid import TableFile, as_text, column_letter
@@ -19,7 +20,11 @@ _AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
 def import_table(work: Workspace, kind: str) -> None:
     round_ = st.session_state.setdefault("imports", 0)
     left, right = st.columns(2)
-    upload = left.file_uploader("A CSV, TSV or Excel file", key=f"upload-{kind}-{round_}")
+    upload = left.file_uploader(
+        "A CSV, TSV or Excel file",
+        key=f"upload-{kind}-{round_}",
+        max_upload_size=MAX_TABLE_BYTES // 10**6,
+    )
     pasted = right.text_area(
         "Or paste cells from a spreadsheet", key=f"paste-{kind}-{round_}", height=100
     )

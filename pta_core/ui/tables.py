@@ -17,7 +17,9 @@ Row = dict[str, Any]
 
 
 def show_table(table: pd.DataFrame, name: str, **options: Any) -> None:
-    st.dataframe(table, hide_index=True, **options)
+    st.dataframe(
+        table.mask(_is_rounding_noise(table), 0.0), hide_index=True, placeholder="", **options
+    )
     st.download_button(
         f"{name}.csv",
         partial(to_csv, table),
@@ -27,6 +29,11 @@ def show_table(table: pd.DataFrame, name: str, **options: Any) -> None:
         icon=":material/download:",
         type="tertiary",
     )
+
+
+def _is_rounding_noise(table: pd.DataFrame) -> pd.DataFrame:
+    energies = table.filter(regex="^drg|^z_score").abs() < 1e-9
+    return energies.reindex(columns=table.columns, fill_value=False)
 
 
 def edit_table(

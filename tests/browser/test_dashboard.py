@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import pta_core as pta
 from pta_core.network.files import bundled_model
+
 from toys import write_model
 
 
@@ -87,7 +88,7 @@ def test_the_curators_loop_ends_in_an_export_that_shows_the_fix(tab, server, tmp
     tab.sees("Last edit: lump GAPD and PGK")
     tab.sees("1 open, 0 accepted")
     tab.press("Before and after")
-    tab.sees("Before: 2 anomalous concentrations. After: 1", "before-and-after")
+    tab.sees("Concentrations before: 2 anomalous. After: 1", "before-and-after")
     tab.page.keyboard.press("Escape")
     tab.sees("accept cit_c as real")
     accept = tab.page.locator("[class*=st-key-fix-]").filter(has_text="accept cit_c")
@@ -139,12 +140,15 @@ def test_a_pasted_table_is_previewed_and_conditions_are_compared(tab, core):
     tab.go("Anomalies")
     tab.section("By condition")
     tab.press("Assess the conditions")
-    expect(tab.page.locator(".xtick")).to_have_text(["glucose", "measured"])
+    expect(tab.page.locator(".xtick").filter(has_text=re.compile(r"\w"))).to_have_text(
+        ["glucose", "measured"]
+    )
     tab.sees("An anomaly that recurs", "by-condition")
 
 
 def type_in_grid(tab, row, column, text):
     """The grid is a canvas, so cells are reached with the keyboard."""
+    tab.page.bring_to_front()
     tab.page.get_by_test_id("stDataFrame").first.click(position={"x": 80, "y": 52})
     for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
         tab.page.wait_for_timeout(150)

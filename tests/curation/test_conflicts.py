@@ -8,6 +8,7 @@ from scipy import sparse
 import pta_core as pta
 from pta_core.network.elementary import elementary_modes
 from pta_core.thermo.measurements import Concentration, Rate
+
 from toys import energy_map, feasible_orthants, least_norm, random_problem, toy_problem
 
 GROWING = {"Biomass_Ecoli_core": Rate(lower=0.5)}

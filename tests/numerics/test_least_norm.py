@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from pta_core.numerics.least_norm import Contradiction, LeastNorm, Point
 from pta_core.numerics.subsets import minimal_subset
+
 from toys import least_norm
 
 

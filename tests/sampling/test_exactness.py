@@ -11,6 +11,7 @@ from scipy import stats
 import pta_core as pta
 from pta_core.numerics import truncated
 from pta_core.sampling import kernel
+
 from toys import RT, energy_map, feasible_orthants, random_problem, toy_problem
 
 ROUTES = {

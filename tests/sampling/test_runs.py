@@ -6,6 +6,7 @@ import pytest
 
 import pta_core as pta
 from pta_core.sampling.convergence import diagnose
+
 from toys import has_steady_state, toy_problem, triangle
 
 

@@ -7,6 +7,7 @@ import pytest
 import pta_core as pta
 from pta_core.network import files
 from pta_core.network.files import bundled_model, read_network
+
 from toys import write_model
 
 WRITERS = {

@@ -100,7 +100,10 @@ def test_a_workbook_with_several_sheets_asks_which(core):
 
 
 def test_every_row_is_accounted_for_and_none_without_a_value_becomes_a_logarithm(core):
-    text = "metabolite,mean_mM,sd_mM\natp_c,1,0.1\nadp_c,<LOD,\namp_c,n.d.,\npep_c,0,0\ng6p_c,,\nNucleotides,,\n2pg_c+3pg_c,1,1\nfoo,1,1\nfdp_c,-1,1"
+    text = (
+        "metabolite,mean_mM,sd_mM\natp_c,1,0.1\nadp_c,<LOD,\namp_c,n.d.,\n"
+        "pep_c,0,0\ng6p_c,,\nNucleotides,,\n2pg_c+3pg_c,1,1\nfoo,1,1\nfdp_c,-1,1"
+    )
     found = read(core, text)
     assert list(found.values) == ["atp_c"]
     assert len(found.rows) == 9

@@ -8,6 +8,7 @@ import scipy.linalg
 import pta_core as pta
 from pta_core.thermo.compartments import Compartment, guess_roles
 from pta_core.thermo.measurements import Rate
+
 from toys import write_model
 
 FARADAY, RT = 96.485, 8.31446e-3 * 310.15

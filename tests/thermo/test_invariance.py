@@ -1,4 +1,4 @@
-"""Results do not depend on the order of a model's entries, its ids, or how a reaction is written."""
+"""Results do not depend on a model's order, its ids, or which way its reactions are written."""
 
 import json
 

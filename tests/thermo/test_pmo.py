@@ -9,6 +9,7 @@ from pta_core.progress import Monitor
 from pta_core.thermo.orthants import Orthants
 from pta_core.thermo.pmo import ModeSearch
 from pta_core.thermo.space import Space
+
 from toys import (
     RT,
     energy_map,
