@@ -1,4 +1,4 @@
-"""The mode of the `paper` problem: our search against cvxpy with SCIP on the big-M form.
+"""The mode of the reference problems: our search against cvxpy with SCIP on the big-M form.
 
 python benchmarks/pmo.py [SCIP_SECONDS]
 """
@@ -41,8 +41,7 @@ def with_scip(problem, limit):
     program = cp.Problem(cp.Minimize(cp.sum_squares(m)), constraints)
     began = time.perf_counter()
     try:
-        # At SCIP's usual tolerance, a flux can run against its binary.
-        program.solve(cp.SCIP, scip_params={"limits/time": limit, "numerics/feastol": 1e-9})
+        program.solve(cp.SCIP, scip_params={"limits/time": limit})
         outcome = f"{program.status}, {program.value:.6f}"
     except (cp.SolverError, KeyError):
         outcome = "no solution"

@@ -24,7 +24,7 @@ with page("Assessment"):
         link("Anomalies", "Next: go through the anomalies")
     if summary["n_repairs"]:
         with st.expander(
-            f"Repairs applied as edits: {summary['n_repairs']}. Undo them under Model, History.",
+            f"Repairs applied as edits: {summary['n_repairs']:d}. Undo them under Model, History.",
             expanded=True,
         ):
             show_table(run.table("repairs"), "repairs")

@@ -49,7 +49,8 @@ class Reaction:
         if self.is_boundary:
             return False
         large = len(self.stoichiometry) >= _BIOMASS_SIZE
-        return bool(self.objective and large) or bool(_BIOMASS_NAME.search(self.id + self.name))
+        named = _BIOMASS_NAME.search(self.id) or "biomass" in self.name.lower()
+        return bool(named or (large and (self.objective or _BIOMASS_NAME.search(self.name))))
 
     @property
     def equation(self) -> str:

@@ -73,7 +73,7 @@ def _sweep(key: jax.Array, chains: Chains, target: Target, moves: Moves) -> Chai
     def block(index: jax.Array, state: tuple[_Walk, jax.Array]) -> tuple[_Walk, jax.Array]:
         walk, hidden = state
         shape = (BLOCK + 1, _CANDIDATES + 1, n_chains)
-        uniforms = jax.random.uniform(jax.random.fold_in(key, index), shape)
+        uniforms = jax.random.uniform(jax.random.fold_in(key, index), shape, jnp.float32)
         most = hidden + walk.room
         hidden = redraw_chi_square(uniforms[-1, :2], hidden, target.hidden_dimensions, most)
         steps = (moves.schedule[index], moves.crosses[index], uniforms[:-1])
@@ -118,7 +118,9 @@ def _step(
         closing = moves.slopes[chunk][:, None] / _rows(walk.drg, moves.rows[chunk])
         return jnp.maximum(nearest, jnp.stack([closing.max(axis=0), -closing.min(axis=0)]))
 
-    one_way = lax.fori_loop(first, first_reversible, meet_walls, jnp.full((2, len(here)), 1e-9))
+    one_way = lax.fori_loop(
+        first, first_reversible, meet_walls, jnp.full((2, len(here)), 1e-9, here.dtype)
+    )
     within = draw(uniforms[0], lax.fori_loop(first_reversible, end, meet_walls, one_way))
 
     def cross() -> tuple[jax.Array, jax.Array]:
@@ -174,7 +176,7 @@ def _packed(rows: jax.Array, flags: jax.Array, n_words: int) -> jax.Array:
     """Set bit number `rows[i]` wherever `flags[i]` is true. Gives (words, chains)."""
     bit = jnp.uint32(1) << (rows % WORD).astype(jnp.uint32)
     bits = jnp.where(rows[:, None] // WORD == jnp.arange(n_words), bit[:, None], 0)
-    return jnp.where(flags[:, None], bits[:, :, None], 0).sum(axis=0)
+    return jnp.where(flags[:, None], bits[:, :, None], 0).sum(axis=0, dtype=jnp.uint32)
 
 
 def _rows(matrix: jax.Array, rows: jax.Array) -> jax.Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pta_core.errors import InputError
+from pta_core.limits import MAX_SAMPLED_VALUES
 from pta_core.numerics.devices import choose_device
 from pta_core.progress import Monitor
 from pta_core.sampling.convergence import Diagnostics, diagnose, screen
@@ -46,6 +47,11 @@ def run_chains(
         raise InputError(
             "There is nothing to sample: every reaction energy is known exactly. "
             "Give the concentrations or the standard energies an uncertainty."
+        )
+    most_ess = MAX_SAMPLED_VALUES // (len(space.drg_mean) + space.rank)
+    if options.min_ess > most_ess:
+        raise InputError(
+            f"So many draws of this model would not fit in memory. Ask for at most {most_ess:,}."
         )
     n_chains = options.chains or _CHAINS.get(device.platform, _CHAINS["gpu"])
     states = dispersed_states(space, orthants, mode, n_chains, monitor)

@@ -65,6 +65,9 @@ class StudyCase:
                 f"Medium: {medium.title}."
                 + f" It closes the uptake of {listing(closed)}." * bool(closed)
             )
+        limits = [c for c in study.changes(LimitInCondition) if c.condition == self.condition]
+        if limits:
+            notes.append(f"In place of bounds or rates: {listing(c.describe() for c in limits)}.")
         cap = study.network.flux_cap
         if capped := sum(max(-r.lower, r.upper) > cap for r in study.network.reactions.values()):
             notes.append(f"{capped} reactions have infinite bounds, which are capped at ±{cap:g}.")

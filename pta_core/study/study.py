@@ -160,12 +160,21 @@ class Study:
         return self.with_record(settings=self.settings.but(**values))
 
     def with_condition(self, name: str, **values: Any) -> "Study":
-        """Change a condition, or add it."""
+        """Change a condition, or add it. A new rate ends any limit that stood in for the old."""
         conditions = self.record.conditions
         condition = conditions.get(name, Condition()).but(**values)
         require_known("reaction", values.get("rates", ()), self.network.reactions)
         require_known("metabolite", values.get("concentrations", ()), self.network.metabolites)
-        return self.with_record(conditions=conditions | {name: condition})
+        before = conditions.get(name, Condition()).rates
+        remeasured = {key for key, rate in condition.rates.items() if rate != before.get(key)}
+        edits = [
+            edit
+            for edit in self.record.edits
+            if not isinstance(limit := edit.change, LimitInCondition)
+            or limit.condition != name
+            or limit.reaction not in remeasured
+        ]
+        return self.with_record(conditions=conditions | {name: condition}, edits=edits)
 
     def with_copied_condition(self, source: str, name: str) -> "Study":
         if not name or name.casefold() in map(str.casefold, self.record.conditions):

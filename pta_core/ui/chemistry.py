@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pta_core.caching import fingerprint
 from pta_core.network.formulas import write_formula
 from pta_core.study.settings_tables import with_compartments, with_matches
 from pta_core.study.study import Study
@@ -17,7 +18,7 @@ from pta_core.ui.tables import Row, edit_table
 
 def bound_to(work: Workspace, setting: str) -> dict[str, Any]:
     """Options that make a widget save one setting when it changes."""
-    key = f"{setting}-{getattr(work.study.settings, setting)}"
+    key = f"{setting}-{fingerprint(work.study.settings)}"
 
     def save() -> None:
         work.change(lambda study: study.with_settings(**{setting: st.session_state[key]}))

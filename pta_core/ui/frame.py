@@ -68,6 +68,8 @@ def page(title: str) -> Iterator[None]:
     logo = str(app_folder() / "assets" / "logo.svg")
     st.set_page_config(f"{title} · PTA Workbench", logo, layout="wide")
     st.logo(logo, size="large")
+    # Streamlit's own export leaves formulas live in a spreadsheet; `show_table` has a safe one.
+    st.html('<style>button[aria-label="Download as CSV"] { display: none; }</style>')
     for name in ("study", "condition"):
         # The address carries these through a reload.
         st.session_state.setdefault(name, st.query_params.get(name))
@@ -111,8 +113,13 @@ def workspace() -> Workspace:
     with st.sidebar:
         st.divider()
         st.markdown(f"**{plain(study.record.name)}**")
-        st.session_state.condition = st.selectbox(
-            "Condition", conditions, conditions.index(st.session_state.condition)
+        key = f"condition-{st.session_state.condition}"
+        st.selectbox(
+            "Condition",
+            conditions,
+            conditions.index(st.session_state.condition),
+            key=key,
+            on_change=lambda: st.session_state.update(condition=st.session_state[key]),
         )
         st.caption(f"Edits so far: {len(study.record.edits)}. Everything is saved as you work.")
     if st.query_params.to_dict() != _address():

@@ -81,7 +81,7 @@ def show_effect(work: Workspace, place: int) -> None:
     counts = [
         "infeasible"
         if run.summary["status"] == "infeasible"
-        else f"{run.summary['n_anomalies']} anomalous"
+        else f"{run.summary['n_anomalies']:d} anomalous"
         for run in (before, after)
     ]
     st.write(f"Concentrations before: {counts[0]}. After: {counts[1]}.")

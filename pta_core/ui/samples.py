@@ -7,7 +7,7 @@ import xarray as xr
 
 from pta_core.figures import samples as figures
 from pta_core.jobs.runs import Run
-from pta_core.ui.frame import chart, section
+from pta_core.ui.frame import chart, plain, section
 from pta_core.ui.tables import show_table
 
 _SHOWN = 25
@@ -125,10 +125,13 @@ def _orthants(run: Run) -> None:
 def _diagnostics(run: Run) -> None:
     table, summary = run.table("energies").sort_values("ess"), run.summary
     st.write(
-        f"{summary['n_chains']} chains on the {summary['device'].upper()}, seed "
-        f"{summary['seed']}, {summary['seconds']:.0f} s. "
-        f"{summary['share_without_steady_state']:.1%} of the draws had no steady state and were "
-        "dropped."
+        plain(
+            f"{summary['n_chains']} chains on the {summary['device'].upper()}, seed "
+            f"{summary['seed']}, {summary['seconds']:.0f} s. "
+            f"{summary['share_without_steady_state']:.1%} of the draws had no steady state and "
+            "were "
+            "dropped."
+        )
     )
     left, right = st.columns(2)
     with left:

@@ -39,7 +39,7 @@ def test_from_start_to_a_finished_sampling_run(tab):
     tab.sees("resolves it", "anomalies")
 
     tab.go("Sampling")
-    tab.page.get_by_role("spinbutton", name="Effective draws").fill("1000000")
+    tab.page.get_by_role("spinbutton", name="Effective draws").fill("500000")
     tab.press("Sample")
     tab.sees("Cancel")
     tab.page.reload()
@@ -214,6 +214,9 @@ def test_cold_links_broken_files_and_markup_in_names(tab, tmp_path):
     tab.visit()
     tab.upload(write_model(tmp_path / "m.json", species, reactions))
     tab.sees("no objective")
+    tab.page.get_by_test_id("stDataFrame").hover()
+    expect(tab.page.locator("button[aria-label=Search]")).to_be_visible()
+    expect(tab.page.locator("button[aria-label='Download as CSV']")).to_be_hidden()
     tab.go("Anomalies")
     tab.press("Assess")
     tab.sees("4 open")

@@ -115,7 +115,7 @@ def test_an_unproved_mode_exits_4_with_its_best_point_and_gap(
 def test_an_unconverged_run_exits_4_with_results_marked_so(command, tmp_path):
     command("assess", "example:ecoli-core")
     status, summary, printed = command(
-        "sample", "example:ecoli-core", "--min-ess", 1_000_000, "--max-seconds", 3
+        "sample", "example:ecoli-core", "--min-ess", 500_000, "--max-seconds", 3
     )
     assert (status, summary["status"], summary["converged"]) == (4, "unfinished", False)
     assert "Do not trust" in printed

@@ -1,10 +1,12 @@
 import json
 
+import jax
 import numpy as np
 import pandas as pd
 import pytest
 
 import pta_core as pta
+from pta_core.sampling import directions, warmup
 from pta_core.sampling.convergence import diagnose
 
 from toys import has_steady_state, toy_problem, triangle
@@ -83,3 +85,27 @@ def test_every_probability_and_mean_agrees_with_the_reference(
     assert (
         (table.log_conc_mean - pd.Series(answers["log_conc_mean"])).abs() <= 4.5 * error + 5e-5
     ).all()
+
+
+def test_chains_that_cannot_cross_between_modes_stop_and_say_so(monkeypatch):
+    # Without joint turns, no direction changes all three reactions of the triangle at once.
+    monkeypatch.setattr(warmup, "joint_turns", lambda *_: [])
+    monkeypatch.setattr(directions, "_SLOW_RATE", 0.0)
+    found = pta.sample(triangle((0.0, 0.0, 0.0)))
+    assert (found.status, found.converged) == ("unfinished", False)
+    assert "separate modes" in found.verdict
+    assert "AC" in found.verdict
+
+
+def test_a_network_of_one_way_reactions_is_sampled_also_under_64_bit_jax():
+    pathway = {"IN": ("= A", 0, 10), "R": ("A = B", 0, 10), "OUT": ("B =", 0, 10)}
+    with jax.enable_x64(True):
+        found = pta.sample(toy_problem(pathway, {"R": 1.0}))
+    assert found.converged
+    assert found.directions.loc[0, ["p_forward", "p_forward_se"]].tolist() == [1, 0]
+    assert found.orthants.probability.tolist() == [1]
+
+
+def test_more_draws_than_fit_in_memory_are_refused(core):
+    with pytest.raises(pta.InputError, match="would not fit in memory"):
+        pta.sample(core, min_ess=1_000_000)

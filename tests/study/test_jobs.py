@@ -11,7 +11,7 @@ from pta_core.jobs.launch import launch
 from pta_core.jobs.runs import Run
 from pta_core.sampling.options import SamplingOptions
 
-LONG = SamplingOptions(min_ess=1_000_000)
+LONG = SamplingOptions(min_ess=500_000)
 
 
 def wait_until(condition):

@@ -13,6 +13,7 @@ import pytest
 import pta_core as pta
 from pta_core.network.files import bundled_model
 from pta_core.study.record import StudyRecord
+from pta_core.thermo.measurements import Rate
 
 LUMP = pta.Lump(metabolite="13dpg_c", first="GAPD", second="PGK")
 EDIT_FOREVER = """
@@ -230,3 +231,12 @@ def test_any_model_comes_back_from_its_export_unchanged(reference, tmp_path, nam
         }
 
     assert essentials(after) == essentials(before)
+
+
+def test_a_new_rate_takes_the_place_of_the_limit_that_repaired_the_old_one(core):
+    limit = pta.LimitInCondition(reaction="EX_ac_e", lower=1, upper=2, condition="glucose")
+    study, rates = core.with_change(limit), core.record.conditions["glucose"].rates
+    same = study.with_condition("glucose", rates=rates | {"PGI": Rate(lower=0)})
+    remeasured = study.with_condition("glucose", rates=rates | {"EX_ac_e": Rate(mean=5, sd=1)})
+    lowers = [s.situation("glucose").network.reactions["EX_ac_e"].lower for s in (same, remeasured)]
+    assert lowers == [1, 3]
