@@ -8,7 +8,7 @@ import numpy as np
 
 from pta_core.curation.anomalies import Mode
 from pta_core.curation.openings import openings_to_turn
-from pta_core.numerics.arrays import Floats, Indices, Signs
+from pta_core.numerics.arrays import Floats, Indices, Signs, one_blas_thread
 from pta_core.numerics.least_norm import Point
 from pta_core.progress import Monitor
 from pta_core.thermo.orthants import Orthants
@@ -36,6 +36,7 @@ class Suspect:
         return self.relief**2 * self.saving
 
 
+@one_blas_thread()
 def find_suspects(mode: Mode, effect: Floats, chemistry: Chemistry) -> list[Suspect]:
     """`effect` is how far a unit multiplier of each constrained reaction moves the z-score."""
     if not mode.point.weights @ effect[mode.point.active]:

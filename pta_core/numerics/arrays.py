@@ -1,8 +1,12 @@
-"""Names for the array types, and the decomposition that every rank decision uses."""
+"""Array types, and the dense linear algebra that every rank decision uses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import scipy.linalg
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -12,6 +16,14 @@ Labels = NDArray[np.str_]
 
 # Absolute, so that a few very wide dimensions cannot hide the narrow ones.
 RANK_TOLERANCE = 1e-6
+_THREAD_POOLS = ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """NumPy's and SciPy's thread pools fight over small steps, and their size changes rounding."""
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        yield
 
 
 def compact_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:

@@ -20,6 +20,7 @@ from pta_core.curation.findings import (
 )
 from pta_core.curation.repair import explain_directions, explain_energies
 from pta_core.errors import InfeasibleError
+from pta_core.numerics.arrays import one_blas_thread
 from pta_core.progress import Monitor
 from pta_core.study.cases import Case, StudyCase
 from pta_core.study.memory import Memory
@@ -201,6 +202,7 @@ def repair_table(repairs: list[Repair]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["reaction", "change", "reason"])
 
 
+@one_blas_thread()
 def assess_case(
     case: Case,
     monitor: Monitor,

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pta_core.errors import TimeLimitError
+from pta_core.numerics.arrays import one_blas_thread
 from pta_core.progress import Monitor
 from pta_core.sampling.options import SamplingOptions
 from pta_core.sampling.results import Samples, summarise
@@ -49,6 +50,7 @@ class Sampling(Samples):
         return self.assessment.other_files() | {"draws.nc": write_draws}
 
 
+@one_blas_thread()
 def sample_assessment(
     assessment: Assessment, options: SamplingOptions, monitor: Monitor
 ) -> Sampling:
