@@ -22,21 +22,7 @@ def reactions_by_place(network: Network) -> go.Figure:
         for r in network.reactions.values()
     ).most_common(12)
     labels, counts = texts(place for place, _ in places), [count for _, count in places]
-    return ranked(
-        [
-            go.Bar(
-                x=counts,
-                y=labels,
-                text=counts,
-                textposition="outside",
-                cliponaxis=False,
-                orientation="h",
-                marker_color=BLUE,
-            )
-        ],
-        "Reactions",
-        labels,
-    )
+    return _counts(labels, counts, BLUE)
 
 
 def coverage(table: pd.DataFrame) -> go.Figure:
@@ -45,22 +31,12 @@ def coverage(table: pd.DataFrame) -> go.Figure:
         BLUE if reason == "constrained" else SKY if reason.startswith("constrained") else GREY
         for reason in counts.index
     ]
-    labels = texts(counts.index)
-    return ranked(
-        [
-            go.Bar(
-                x=counts,
-                y=labels,
-                text=counts,
-                textposition="outside",
-                cliponaxis=False,
-                orientation="h",
-                marker_color=colours,
-            )
-        ],
-        "Reactions",
-        labels,
-    )
+    return _counts(texts(counts.index), list(counts), colours)
+
+
+def _counts(labels: list[str], counts: list[int], colours: str | list[str]) -> go.Figure:
+    bars = go.Bar(x=counts, y=labels, text=counts, orientation="h", marker_color=colours)
+    return ranked([bars.update(textposition="outside", cliponaxis=False)], "Reactions", labels)
 
 
 def measured_rates(rates: Mapping[str, Rate], network: Network) -> go.Figure:

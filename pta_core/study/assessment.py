@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +40,15 @@ class Assessment:
     status: str
     case: Case  # with the repairs applied
     prepared: Prepared | None  # None where there is no steady state
-    found: Mode | None
-    bound: float  # no state has a smaller |m|²
-    conflicts: list[Conflict]  # those that stand
-    mended: list[Conflict]
-    forced: list[Fluxes]
-    applied: list[Repair]
-    proposed: list[Repair]
     memory: Memory
     seconds: float
+    forced: list[Fluxes]
+    mended: list[Conflict]
+    applied: list[Repair]
+    conflicts: list[Conflict] = field(default_factory=list)  # those that stand
+    proposed: list[Repair] = field(default_factory=list)
+    found: Mode | None = None
+    bound: float = math.inf  # no state has a smaller |m|²
 
     @property
     def mode(self) -> Mode:
@@ -215,6 +215,11 @@ def assess_case(
     mended: list[Conflict] = []
     forced: list[Fluxes] = []
     applied: list[Repair] = []
+
+    def result(status: str, **outcome: Any) -> Assessment:
+        history: dict[str, Any] = {"forced": forced, "mended": mended, "applied": applied}
+        return Assessment(status, case, prepared, memory, monitor.seconds, **history, **outcome)
+
     for rounds_left in reversed(range(_MOST_REPAIR_ROUNDS)):
         prepared, outcome = _solve(case, memory, monitor)
         if not isinstance(outcome, Infeasibility):
@@ -224,20 +229,7 @@ def assess_case(
                 cycle for cycle in forced_cycles(prepared.problem).cycles if cycle not in forced
             ]
         if not (repair and outcome.repairs and rounds_left):
-            return Assessment(
-                "infeasible",
-                case,
-                prepared,
-                None,
-                math.inf,
-                outcome.conflicts,
-                mended,
-                forced,
-                applied,
-                outcome.repairs,
-                memory,
-                monitor.seconds,
-            )
+            return result("infeasible", conflicts=outcome.conflicts, proposed=outcome.repairs)
         mended += outcome.conflicts
         applied += outcome.repairs
         case = case.repaired(outcome.repairs)
@@ -248,28 +240,9 @@ def assess_case(
     search.prove(monitor.within(proof_seconds))
     assert search.best
     memory.clauses = orthants.learned()
-    mode = Mode(
-        prepared,
-        space,
-        orthants.expand(search.best.signs),
-        search.best.point,
-        case.settings.z_threshold,
-    )
-    status = "done" if search.finished else "unfinished"
-    return Assessment(
-        status,
-        case,
-        prepared,
-        mode,
-        search.bound,
-        [],
-        mended,
-        forced,
-        applied,
-        [],
-        memory,
-        monitor.seconds,
-    )
+    signs = orthants.expand(search.best.signs)
+    mode = Mode(prepared, space, signs, search.best.point, case.settings.z_threshold)
+    return result("done" if search.finished else "unfinished", found=mode, bound=search.bound)
 
 
 def _solve(

@@ -70,18 +70,17 @@ def read_assessment(folder: Path, case: StudyCase) -> Assessment:
     saved = _FINDINGS.validate_json((folder / "findings.json").read_bytes())
     prepared = case.prepare(memory, Monitor())
     assessment = Assessment(
-        summary["status"],
-        case,
-        prepared if isinstance(prepared, Prepared) else None,
-        None,
-        summary.get("mode_lower_bound", np.inf),
-        saved.conflicts,
-        saved.mended,
-        saved.forced,
-        saved.applied,
-        saved.proposed,
-        memory,
-        summary["seconds"],
+        status=summary["status"],
+        case=case,
+        prepared=prepared if isinstance(prepared, Prepared) else None,
+        memory=memory,
+        seconds=summary["seconds"],
+        forced=saved.forced,
+        mended=saved.mended,
+        applied=saved.applied,
+        conflicts=saved.conflicts,
+        proposed=saved.proposed,
+        bound=summary.get("mode_lower_bound", np.inf),
     )
     if saved.signs is None:
         return assessment
