@@ -147,15 +147,23 @@ def test_a_pasted_table_is_previewed_and_conditions_are_compared(tab, core):
 
 
 def type_in_grid(tab, row, column, text):
-    """The grid is a canvas, so cells are reached with the keyboard."""
-    tab.page.bring_to_front()
-    tab.page.get_by_test_id("stDataFrame").first.click(position={"x": 80, "y": 52})
-    for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
-        tab.page.wait_for_timeout(150)
-        tab.page.keyboard.press(key)
-    tab.page.locator("#portal input, #portal textarea").fill(text)
-    tab.page.keyboard.press("Enter")
-    tab.page.wait_for_timeout(500)
+    """The grid is a canvas, so cells are reached with the keyboard. A hidden table mirrors it."""
+    page, grid = tab.page, tab.page.get_by_test_id("stDataFrame").first
+    page.bring_to_front()
+    selected = grid.locator("td[aria-selected=true]")
+    expect(grid.locator("td").first).to_be_attached()
+    grid.click(position={"x": 80, "y": 52})
+    for key in ["ArrowDown"] * row + ["ArrowRight"] * column:
+        before = selected.get_attribute("id")
+        page.keyboard.press(key)
+        expect(selected).not_to_have_id(before)
+    cell = grid.locator(f"#{selected.get_attribute('id')}")
+    page.keyboard.press("Enter")
+    page.locator("#portal input, #portal textarea").fill(text)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    expect(cell).to_have_text(text)
+    page.wait_for_timeout(1000)  # Streamlit passes an edit on after a pause
 
 
 def test_two_tabs_that_edit_one_table_keep_each_others_rows(new_tab, core):
