@@ -6,14 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-BLUE, ORANGE, GREEN, VERMILION, SKY, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#56B4E9",
-    "#999999",
-)
+BLUE, ORANGE, VERMILION, SKY, GREY = "#0072B2", "#E69F00", "#D55E00", "#56B4E9", "#999999"
 ENERGY_AXIS = "ΔrG′ (kJ/mol)"
 CONCENTRATION_AXIS = "Concentration (mol/L)"
 

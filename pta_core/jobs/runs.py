@@ -13,6 +13,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from pta_core.caching import fingerprint
+from pta_core.errors import InputError
 from pta_core.folders import write_text
 from pta_core.progress import Progress
 from pta_core.records import Record
@@ -59,9 +60,14 @@ class Run:
 
     @staticmethod
     def all(folder: StudyFolder, kind: Kind, condition: str) -> list["Run"]:
-        """The newest first."""
+        """The newest first. A run whose request is damaged counts as never made."""
         requests = (folder.path / "runs").glob(f"*-{_tag(kind, condition)}/request.json")
-        return [Run(path.parent) for path in sorted(requests, reverse=True)]
+        runs = []
+        for path in sorted(requests, reverse=True):
+            with suppress(OSError, ValueError, InputError):
+                _parse_request(path.read_bytes())
+                runs.append(Run(path.parent))
+        return runs
 
     @staticmethod
     def fresh(

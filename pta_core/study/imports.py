@@ -21,7 +21,6 @@ from pta_core.tables.layout import Choices
 from pta_core.tables.readings import Reading, Table, naming, read_table
 from pta_core.thermo.measurements import Concentration, Rate
 
-KINDS = ("concentrations", "rates", "energies")
 UNSTATED_LOG_SD = 0.5
 _Z_95 = 1.959964
 _MOST_MOLAR = 60.0  # pure water is 55

@@ -73,3 +73,10 @@ def test_a_run_that_is_stopped_has_no_result_and_harms_nothing(core, ending, sta
     assert run.state == state
     assert not (run.path / "summary.json").exists()
     assert folder.read().record == core.record
+
+
+def test_a_damaged_run_does_not_hide_a_sound_one(core):
+    folder = pta.StudyFolder.create(core)
+    sound, damaged = (Run.create(folder, core, "assess", "glucose") for _ in range(2))
+    (damaged.path / "request.json").write_text("{")
+    assert Run.fresh(folder, core, "assess", "glucose") == sound
