@@ -4,13 +4,13 @@ from pta_core.jobs.launch import launch
 from pta_core.jobs.runs import Run
 from pta_core.sampling.options import DEVICES, SamplingOptions
 from pta_core.ui.frame import Workspace, link, page, plain, workspace
-from pta_core.ui.runs import STALE, follow, is_running
+from pta_core.ui.runs import follow, is_running, latest_sampling, warn_of
 from pta_core.ui.samples import show_samples
 
 
 def sampling_form(work: Workspace) -> None:
     with st.form("sampling"):
-        columns = st.columns(5, vertical_alignment="bottom")
+        columns = st.columns(6, vertical_alignment="bottom")
         min_ess = columns[0].number_input(
             "Effective draws",
             100,
@@ -19,13 +19,22 @@ def sampling_form(work: Workspace) -> None:
             500,
             help="For every reaction. Four times as many halve the errors.",
         )
-        seed = columns[1].number_input("Seed", 0, 2**31 - 1, help="The same seed repeats a run.")
-        minutes = columns[2].number_input(
+        n_fluxes = columns[1].number_input(
+            "Flux draws",
+            0,
+            1_000_000,
+            2000,
+            1000,
+            help="Each is uniform within the directions of one energy draw. 0 leaves the fluxes "
+            "out.",
+        )
+        seed = columns[2].number_input("Seed", 0, 2**31 - 1, help="The same seed repeats a run.")
+        minutes = columns[3].number_input(
             "Minutes at most", 0.01, value=60.0, step=10.0, format="%g"
         )
-        device = columns[3].selectbox("Device", DEVICES)
-        if columns[4].form_submit_button("Sample", type="primary", width="stretch"):
-            options = SamplingOptions(seed, min_ess, device=device)
+        device = columns[4].selectbox("Device", DEVICES)
+        if columns[5].form_submit_button("Sample", type="primary", width="stretch"):
+            options = SamplingOptions(seed, min_ess, device=device, flux_samples=n_fluxes)
             launch(
                 work.folder,
                 work.study,
@@ -52,9 +61,7 @@ with page("Sampling"):
         sampling_form(work)
     follow(newest)
 
-    run = Run.fresh(work.folder, work.study, "sample", work.condition)
-    if not run or run.state != "finished":
-        run = Run.last_finished(work.folder, "sample", work.condition)
+    run = latest_sampling(work)
     if run is None:
         st.write(
             "Sampling gives the probability of each reaction's direction, and the range of each "
@@ -62,13 +69,9 @@ with page("Sampling"):
             "can reload or leave this page."
         )
     else:
-        stale = run.request.inputs != work.study.fingerprint(work.condition)
-        if stale:
-            st.warning(f"{STALE} Sample again to bring it up to date.")
-        elif run != newest:
-            st.info("These results are from an earlier run on the same inputs.")
-        if not run.summary["converged"]:
-            st.error(plain(run.summary["verdict"]))
-        elif not stale:
+        if not warn_of(work, run):
+            if run != newest:
+                st.info("These results are from an earlier run on the same inputs.")
             st.success(plain(run.summary["verdict"]))
+        link("Flux modes", "Next: explore the flux modes")
         show_samples(run)

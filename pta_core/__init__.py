@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "api": ("load", "assess", "sample", "save", "export"),
+    "api": (
+        *("load", "assess", "sample", "sample_uniformly", "optimise", "compare", "contrast"),
+        *("save", "export"),
+    ),
     "errors": ("PtaError", "InputError", "InfeasibleError", "TimeLimitError"),
     "network.edits": (
         *("SetBounds", "LimitInCondition", "SetEquation", "AddReaction", "RemoveReaction"),

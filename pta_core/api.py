@@ -3,9 +3,13 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from pta_core.errors import InputError
+from pta_core.exploration.effects import SAMPLED_TABLES
+from pta_core.exploration.effects import contrast as contrast_tables
 from pta_core.folders import replacing, write_text
 from pta_core.network.edits import Exempt
 from pta_core.network.export import compressed_if_named
@@ -15,19 +19,23 @@ from pta_core.sampling.options import SamplingOptions
 from pta_core.study.assessment import Assessment, assess_case
 from pta_core.study.cases import Case, ProblemCase, StudyCase
 from pta_core.study.history import change_log, export_sbml
-from pta_core.study.outputs import write_result
+from pta_core.study.optimising import OPTIMISING_SECONDS, Optima, Question, answer
+from pta_core.study.outputs import Result, read_summary, write_result
 from pta_core.study.settings_tables import with_compartments, with_matches
 from pta_core.study.sources import open_source, with_condition_chosen, with_tables
 from pta_core.study.study import Study
-from pta_core.tables.export import to_csv
+from pta_core.tables.export import from_csv, to_csv
 from pta_core.tables.grid import TableFile
 from pta_core.tables.layout import Choices
 from pta_core.thermo.problem import Problem
 
 if TYPE_CHECKING:
+    from pta_core.fluxes.results import FluxSamples
+    from pta_core.study.comparing import Comparison
     from pta_core.study.sampling import Sampling
 
 File = str | Path
+Source = Assessment | Study | Problem | File
 Listener = Callable[[Progress], None]
 SAMPLING_SECONDS = 3600.0
 
@@ -40,6 +48,8 @@ def load(
     energies: File | None = None,
     compartments: File | None = None,
     matches: File | None = None,
+    held_out_concentrations: File | None = None,
+    held_out_rates: File | None = None,
     choices: Mapping[str, Choices] | None = None,
     condition: str | None = None,
     medium: str | None = None,
@@ -52,8 +62,10 @@ def load(
     ----------
     concentrations, rates, energies, compartments, matches
         Tables, as described in docs/tables.md.
+    held_out_concentrations, held_out_rates
+        Measurements that `compare` scores the predictions against. No method is given them.
     choices
-        How to read the first three, by their names: `{"rates": Choices(sheet="WT")}`.
+        How to read a table of measurements, by its name: `{"rates": Choices(sheet="WT")}`.
     condition
         Picks one condition of the study, or of a table that holds several.
     medium
@@ -66,6 +78,7 @@ def load(
     """
     study = open_source(source)
     given = {"concentrations": concentrations, "rates": rates, "energies": energies}
+    given |= {"held_out_concentrations": held_out_concentrations, "held_out_rates": held_out_rates}
     tables = {kind: Path(path) for kind, path in given.items() if path}
     if isinstance(study, Problem):
         if tables or compartments or matches or condition or medium or exempt or settings:
@@ -109,12 +122,13 @@ def assess(
 
 
 def sample(
-    source: Assessment | Study | Problem | File,
+    source: Source,
     *,
     condition: str | None = None,
     repair: bool = False,
     seed: int = 0,
     min_ess: int = 1000,
+    flux_samples: int = 0,
     chains: int | None = None,
     device: str = "auto",
     max_seconds: float | None = None,
@@ -122,18 +136,94 @@ def sample(
 ) -> "Sampling":
     """Sample energies and concentrations until converged, or for `max_seconds` (an hour).
 
+    With `flux_samples`, also draw so many fluxes, each in the orthant of one energy draw.
     Check `result.converged`. Raises `InfeasibleError` where the condition has no state.
     """
     from pta_core.study.sampling import sample_assessment
 
-    options = SamplingOptions(seed, min_ess, chains, device)
+    options = SamplingOptions(seed, min_ess, chains, device, flux_samples)
     monitor = _monitor(max_seconds, SAMPLING_SECONDS, progress)
-    if not isinstance(source, Assessment):
-        source = assess_case(_case(source, condition), monitor, repair, proof_seconds=0)
-    return sample_assessment(source, options, monitor)
+    return sample_assessment(_assessed(source, condition, repair, monitor), options, monitor)
 
 
-def save(result: "Assessment | Sampling", folder: File) -> None:
+def sample_uniformly(
+    source: Source,
+    n_draws: int = 4000,
+    *,
+    condition: str | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    max_seconds: float | None = None,
+    progress: Listener | None = None,
+) -> "FluxSamples":
+    """Sample the whole flux space, with no regard to energies. Check `result.converged`."""
+    from pta_core.study.comparing import sample_whole
+
+    if n_draws < 1:
+        raise InputError(f"n_draws is {n_draws}. Ask for at least one.")
+    options = SamplingOptions(seed, device=device)
+    monitor = _monitor(max_seconds, SAMPLING_SECONDS, progress)
+    return sample_whole(_assessed(source, condition, False, monitor), n_draws, options, monitor)
+
+
+def optimise(
+    source: Source,
+    *,
+    condition: str | None = None,
+    repair: bool = False,
+    max_seconds: float | None = None,
+    progress: Listener | None = None,
+    **question: Any,
+) -> Optima:
+    """An optimum, ranges or a max-min driving force under the second law. Check `result.status`.
+
+    Parameters
+    ----------
+    method
+        "pmo" for PTA's confidence region, or "tmfa" for independent bounds.
+    maximise, minimise
+        A reaction, or "growth".
+    flux_ranges, energy_ranges, concentration_ranges
+        Lists of ids, or `["all"]`.
+    driving_force
+        The reactions whose least driving force is raised, or `["all"]`.
+    forward, backward
+        Directions that choose the mode for the driving force; by default, the most probable.
+    """
+    asked, monitor = Question(**question), _monitor(max_seconds, OPTIMISING_SECONDS, progress)
+    return answer(_assessed(source, condition, repair, monitor), asked, monitor)
+
+
+def compare(
+    source: "Sampling | Source",
+    *,
+    flux_samples: int = 2000,
+    seed: int = 0,
+    device: str = "auto",
+    max_seconds: float | None = None,
+    progress: Listener | None = None,
+    **options: Any,
+) -> "Comparison":
+    """TFS, TMFA and uniform sampling, scored against the condition's held-out measurements.
+
+    Unless `source` is a sampling result, it is sampled first, with the options of `sample`.
+    """
+    from pta_core.study.comparing import compare_methods
+    from pta_core.study.sampling import Sampling
+
+    monitor = _monitor(max_seconds, SAMPLING_SECONDS, progress)
+    if not isinstance(source, Sampling):
+        options |= {"seed": seed, "device": device, "max_seconds": max_seconds}
+        source = sample(source, flux_samples=flux_samples, progress=progress, **options)
+    return compare_methods(source, SamplingOptions(seed, device=device), monitor)
+
+
+def contrast(a: "Sampling | File", b: "Sampling | File") -> pd.DataFrame:
+    """What differs between two converged sampling results, or their folders, by effect size."""
+    return contrast_tables(*map(_converged_tables, (a, b)))
+
+
+def save(result: Result, folder: File) -> None:
     """Write a result's files, as the command does."""
     write_result(result, Path(folder))
 
@@ -158,6 +248,33 @@ def _case(source: Study | Problem | File, condition: str | None) -> Case:
     if isinstance(opened, Problem):
         return ProblemCase(opened)
     return StudyCase(opened, opened.condition_name(condition))
+
+
+def _assessed(source: Source, condition: str | None, repair: bool, monitor: Monitor) -> Assessment:
+    if isinstance(source, Assessment):
+        return source
+    return assess_case(_case(source, condition), monitor, repair, proof_seconds=0)
+
+
+def _converged_tables(result: "Sampling | File") -> dict[str, pd.DataFrame]:
+    if isinstance(result, str | Path):
+        name = str(result)
+        try:
+            summary = read_summary(Path(result))
+            tables = {
+                table: from_csv(Path(result) / f"{table}.csv")
+                for table in SAMPLED_TABLES
+                if table != "fluxes" or "flux_draws" in summary
+            }
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{result} holds no sampling result. Name a folder that `sample` wrote."
+            ) from error
+    else:
+        name, summary, tables = "A result", result.summary(), result.tables()
+    if not summary.get("converged"):
+        raise InputError(f"{name} did not converge, so its differences mean little. Sample longer.")
+    return tables
 
 
 def _monitor(max_seconds: float | None, default: float, progress: Listener | None) -> Monitor:

@@ -120,3 +120,36 @@ def write_model(path, metabolites, reactions):
     }
     path.write_text(json.dumps(document))
     return path
+
+
+def escher_map():
+    """PGI drawn from product to substrate, and a reaction that no model has."""
+    nodes = {
+        "1": {
+            "node_type": "metabolite",
+            "x": 0,
+            "y": 0,
+            "bigg_id": "f6p_c",
+            "node_is_primary": True,
+        },
+        "2": {"node_type": "midmarker", "x": 200, "y": 0},
+        "3": {
+            "node_type": "metabolite",
+            "x": 400,
+            "y": 0,
+            "bigg_id": "g6p_c",
+            "node_is_primary": True,
+        },
+    }
+    segments = {
+        "1": {"from_node_id": "1", "to_node_id": "2", "b1": None, "b2": None},
+        "2": {
+            "from_node_id": "2",
+            "to_node_id": "3",
+            "b1": {"x": 260, "y": 0},
+            "b2": {"x": 300, "y": 40},
+        },
+    }
+    reactions = {key: {"bigg_id": key, "segments": segments} for key in ("PGI", "NOT_IN_MODEL")}
+    labels = {"9": {"text": "<b>My map</b>", "x": 200, "y": -100}}
+    return [{"map_name": "toy"}, {"reactions": reactions, "nodes": nodes, "text_labels": labels}]

@@ -28,6 +28,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 Folder = Annotated[Path, typer.Option(help="The folder for the results.", show_default=False)]
+MinEss = Annotated[int, typer.Option(help="The effective sample size to reach for every reaction.")]
+FluxSamples = Annotated[
+    int, typer.Option(help="Flux draws, each in the orthant of an energy draw.")
+]
+Seconds = Annotated[float, typer.Option(help="Stop then, and mark the results as unfinished.")]
+Device = Annotated[str, typer.Option(help="auto, cpu or gpu.")]
+Ids = list[str] | None
 _EXIT_STATUS = {"done": DONE, "infeasible": INFEASIBLE, "unfinished": UNFINISHED}
 _SECONDS_BETWEEN_REPORTS = 3.0
 
@@ -52,18 +59,86 @@ def sample(
     inputs: Inputs,
     out: Folder,
     seed: int = 0,
-    min_ess: Annotated[
-        int, typer.Option(help="The effective sample size to reach for every reaction.")
-    ] = 1000,
-    max_seconds: Annotated[
-        float, typer.Option(help="Stop then, and mark the results as unfinished.")
-    ] = 3600,
+    min_ess: MinEss = 1000,
+    flux_samples: FluxSamples = 0,
+    max_seconds: Seconds = 3600,
     chains: Annotated[int | None, typer.Option(help="By default, as suits the device.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu or gpu.")] = "auto",
+    device: Device = "auto",
 ) -> None:
-    """Direction probabilities, energies and concentrations, sampled until converged."""
+    """Direction probabilities, energies, concentrations and fluxes, sampled until converged."""
     options = {"seed": seed, "min_ess": min_ess, "chains": chains, "device": device.lower()}
-    _analyse(inputs, out, pta_core.sample, max_seconds=max_seconds, **options)
+    _analyse(
+        inputs, out, pta_core.sample, flux_samples=flux_samples, max_seconds=max_seconds, **options
+    )
+
+
+@app.command()
+@taking_inputs
+def optimise(
+    inputs: Inputs,
+    out: Folder,
+    maximise: Annotated[str | None, typer.Option(help="A reaction, or growth.")] = None,
+    minimise: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+    flux_range: Annotated[Ids, typer.Option(help="A reaction, or all. Repeatable.")] = None,
+    energy_range: Annotated[Ids, typer.Option(help="Likewise.")] = None,
+    concentration_range: Annotated[Ids, typer.Option(help="A metabolite, or all.")] = None,
+    driving_force: Annotated[
+        Ids, typer.Option(help="A reaction to count in the max-min driving force, or all.")
+    ] = None,
+    forward: Annotated[Ids, typer.Option(help="Runs forward in the driving force's mode.")] = None,
+    backward: Annotated[Ids, typer.Option(help="Runs backward in it.")] = None,
+    method: Annotated[str, typer.Option(help="pmo or tmfa.")] = "pmo",
+    max_seconds: Seconds = 600,
+) -> None:
+    """The best growth or flux, ranges, and the max-min driving force, under the second law."""
+    lists = {
+        "flux_ranges": flux_range,
+        "energy_ranges": energy_range,
+        "concentration_ranges": concentration_range,
+        "driving_force": driving_force,
+        "forward": forward,
+        "backward": backward,
+    }
+    question = {"maximise": maximise, "minimise": minimise, "method": method.lower()}
+    asked = {name: value for name, value in (question | lists).items() if value}
+    _analyse(inputs, out, pta_core.optimise, max_seconds=max_seconds, **asked)
+
+
+@app.command()
+@taking_inputs
+def compare(
+    inputs: Inputs,
+    out: Folder,
+    seed: int = 0,
+    min_ess: MinEss = 1000,
+    flux_samples: FluxSamples = 2000,
+    max_seconds: Seconds = 3600,
+    device: Device = "auto",
+) -> None:
+    """Sampling, TMFA and uniform sampling, side by side and against held-out measurements."""
+    options = {"seed": seed, "min_ess": min_ess, "flux_samples": flux_samples}
+    _analyse(
+        inputs, out, pta_core.compare, device=device.lower(), max_seconds=max_seconds, **options
+    )
+
+
+@app.command()
+def contrast(
+    first: Annotated[Path, typer.Argument(help="A folder that `sample` wrote.")],
+    second: Annotated[Path, typer.Argument(help="Another, such as for a second condition.")],
+    out: Folder,
+) -> None:
+    """What differs between two sampling results, ranked by effect size."""
+    from pta_core.study.outputs import write_outputs
+
+    if out.resolve() in (first.resolve(), second.resolve()):
+        raise InputError(f"{out} holds one of the two results. Name another folder.")
+    started, table = time.monotonic(), pta_core.contrast(first, second)
+    facts = {"status": "done", "a": str(first), "b": str(second)}
+    write_outputs(out, facts | {"seconds": time.monotonic() - started}, {"contrast": table}, {})
+    for row in table.head(10).itertuples():
+        print(f"  {row.quantity:<9} {row.item:<20} d = {row.effect_size:+.3g}")
+    print(f"The results are in {out}.", file=sys.stderr)
 
 
 @app.command()
@@ -91,12 +166,12 @@ def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options:
     earlier_results(out, inputs.files)
     try:
         result = analysis(inputs.load(), repair=inputs.repair, progress=_reporter(), **options)
-    except InfeasibleError as error:
-        result = error.assessment
-    except TimeLimitError as error:
-        facts = {"status": "unfinished", "converged": False, "verdict": str(error)}
-        write_outputs(out, facts | {"seconds": time.monotonic() - started}, {}, {})
-        raise
+    except (InfeasibleError, TimeLimitError) as error:
+        if (result := getattr(error, "assessment", None)) is None:
+            status = "infeasible" if isinstance(error, InfeasibleError) else "unfinished"
+            facts = {"status": status, "converged": False, "verdict": str(error)}
+            write_outputs(out, facts | {"seconds": time.monotonic() - started}, {}, {})
+            raise
     summary, tables = result.summary() | {"seconds": time.monotonic() - started}, result.tables()
     write_outputs(out, summary, tables, result.other_files())
     for note in summary["assumptions"]:
@@ -105,7 +180,7 @@ def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options:
         print(f"Repair: {change}")
     done = summary["status"] == "done"
     print(summary["verdict"], file=sys.stdout if done else sys.stderr)
-    if done and "directions" not in tables:
+    if done and "anomalies" in tables and "directions" not in tables:
         for row in tables["anomalies"].head(10).itertuples():
             print(f"  {row.metabolite:<20} z = {row.z_score:+.2f}   {row.concentration_M:.2g} M")
     print(f"The results are in {out}.", file=sys.stderr)

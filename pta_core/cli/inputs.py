@@ -20,6 +20,7 @@ def _setting(text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="Settings", show_default=False)
 
 
+_KINDS = ("concentrations", "rates", "energies", "held_out_concentrations", "held_out_rates")
 _HOW = "How to read that table, as KEY=VALUE: sheet, header_row, label, value, sd, unit and more."
 
 
@@ -41,6 +42,12 @@ class Inputs:
         Path | None, _data("Your own energies: reaction,drg0_mean,drg0_sd in kJ/mol.")
     ] = None
     energies_option: Annotated[list[str] | None, _data(_HOW)] = None
+    held_out_concentrations: Annotated[Path | None, _data("Only to score `compare` against.")] = (
+        None
+    )
+    held_out_concentrations_option: Annotated[list[str] | None, _data(_HOW)] = None
+    held_out_rates: Annotated[Path | None, _data("Likewise, such as 13C fluxes.")] = None
+    held_out_rates_option: Annotated[list[str] | None, _data(_HOW)] = None
     energies_ph: Annotated[
         float | None, _data("The pH that your energies hold at, for the record.")
     ] = None
@@ -70,7 +77,7 @@ class Inputs:
 
     @property
     def files(self) -> list[Path]:
-        tables = (self.concentrations, self.rates, self.energies, self.compartments, self.matches)
+        tables = (*(getattr(self, kind) for kind in _KINDS), self.compartments, self.matches)
         return [Path(self.source), *filter(None, tables)]
 
     def load(self) -> Any:
@@ -84,14 +91,13 @@ class Inputs:
             "protected": self.protect,
             "energies_ph": self.energies_ph,
         }
-        kinds = ("concentrations", "rates", "energies")
         return pta_core.load(
             self.source,
             **{
                 name: getattr(self, name)
-                for name in (*kinds, "compartments", "matches", "condition", "medium")
+                for name in (*_KINDS, "compartments", "matches", "condition", "medium")
             },
-            choices={kind: parse_choices(getattr(self, f"{kind}_option") or ()) for kind in kinds},
+            choices={kind: parse_choices(getattr(self, f"{kind}_option") or ()) for kind in _KINDS},
             exempt=self.exempt or (),
             **{name: value for name, value in settings.items() if value is not None},
         )

@@ -22,7 +22,7 @@ REDOX_COUPLES = {
     "menaquinone": {"mql8": -1, "mqn8": 1},
 }
 GASES = {"o2", "co2", "h2", "h2s", "no", "n2", "n2o", "h2o2", "o2s", "ch4"}
-_CURRENCY = {
+CURRENCY = {
     *(name for couple in (PHOSPHATE_COUPLES | REDOX_COUPLES).values() for name in couple),
     *("o2", "co2", "hco3", "nh4", "coa", "h2o2", "na1", "k", "ACP"),
 }
@@ -42,7 +42,7 @@ class Carriers:
         """Whether it is shared so widely that it links no pathway."""
         match = self._matches[metabolite]
         hub = len(self._network.reactions_of[metabolite]) > _HUB_DEGREE
-        return hub or match.is_proton or not _CURRENCY.isdisjoint(match.bigg)
+        return hub or match.is_proton or not CURRENCY.isdisjoint(match.bigg)
 
     def is_gas(self, metabolite: str) -> bool:
         return not GASES.isdisjoint(self._matches[metabolite].bigg)

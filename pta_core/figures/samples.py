@@ -1,11 +1,13 @@
 """Figures of a sampling run. Draws are binned or thinned here, never sent whole."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from pta_core.figures.distributions import steps
 from pta_core.figures.theme import (
     BLUE,
     CONCENTRATION_AXIS,
@@ -18,7 +20,7 @@ from pta_core.figures.theme import (
     texts,
     whiskers,
 )
-from pta_core.sampling.convergence import MAX_R_HAT
+from pta_core.numerics.diagnostics import MAX_R_HAT
 
 _TRACED_CHAINS, _TRACED_DRAWS = 8, 300
 
@@ -99,16 +101,7 @@ def prior_and_posterior(
     density, edges = np.histogram(draws, bins=40, density=True)
     grid = np.linspace(min(mean - 3 * sd, edges[0]), max(mean + 3 * sd, edges[-1]), 300)
     scale = np.exp if is_concentration else np.asarray
-    traces = [
-        go.Scatter(
-            x=scale(np.repeat(edges, 2)),
-            y=[0, *np.repeat(density, 2), 0],
-            fill="tozeroy",
-            mode="lines",
-            name="posterior",
-            line_color=BLUE,
-        )
-    ]
+    traces: list[Any] = [steps(density, scale(edges), "posterior", BLUE)]
     if sd > 0:
         prior = np.exp(-(((grid - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
         traces.append(

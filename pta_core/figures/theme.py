@@ -7,6 +7,10 @@ from typing import Any
 import plotly.graph_objects as go
 
 BLUE, ORANGE, VERMILION, SKY, GREY = "#0072B2", "#E69F00", "#D55E00", "#56B4E9", "#999999"
+GREEN, PURPLE = "#009E73", "#CC79A7"
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION)
+FLUX_AXIS = "flux (model's units)"
+LOG_AXIS = "log₁₀ of the concentration in mol/L"
 ENERGY_AXIS = "ΔrG′ (kJ/mol)"
 CONCENTRATION_AXIS = "Concentration (mol/L)"
 

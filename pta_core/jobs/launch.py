@@ -12,7 +12,7 @@ from pta_core.study.study import Study
 
 # Up to this many constrained reactions, a warm solve takes less than starting Python would.
 QUICK_REACTIONS = 1000
-_WAIT_SECONDS = {"assess": 3.0, "fixes": 0.7}
+_WAIT_SECONDS = {"assess": 3.0, "fixes": 0.7, "optimise": 1.5}
 
 
 def launch(folder: StudyFolder, study: Study, kind: Kind, condition: str, **options: Any) -> Run:
@@ -23,7 +23,7 @@ def launch(folder: StudyFolder, study: Study, kind: Kind, condition: str, **opti
     run = Run.create(
         folder, study, kind, condition, earlier=earlier and earlier.path.name, **options
     )
-    if kind != "sample" and earlier and is_quick(earlier):
+    if kind in _WAIT_SECONDS and earlier and is_quick(earlier):
         thread = threading.Thread(target=execute, args=(run,), daemon=True)
         thread.start()
         thread.join(_WAIT_SECONDS[kind])

@@ -3,12 +3,14 @@
 import json
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
@@ -19,13 +21,15 @@ from pta_core.progress import Progress
 from pta_core.records import Record
 from pta_core.sampling.options import SamplingOptions
 from pta_core.study.cases import StudyCase
+from pta_core.study.draw_files import read_draws
+from pta_core.study.optimising import Question
 from pta_core.study.outputs import read_summary
 from pta_core.study.record import StudyRecord
 from pta_core.study.store import StudyFolder
 from pta_core.study.study import Study
 from pta_core.tables.export import from_csv
 
-Kind = Literal["assess", "fixes", "sample"]
+Kind = Literal["assess", "fixes", "sample", "baselines", "optimise"]
 State = Literal["running", "finished", "failed", "cancelled", "interrupted"]
 _START_SECONDS = 60  # for a new process to take its lock
 _KEPT = 40  # of each kind but sampling, which is too dear to throw away
@@ -39,6 +43,7 @@ class Request(Record):
     repair: bool = False
     target: str | int | None = None
     sampling: SamplingOptions = SamplingOptions()
+    question: Question | None = None
     max_seconds: float | None = None
 
 
@@ -102,6 +107,11 @@ class Run:
         return _parse_request((self.path / "request.json").read_bytes())
 
     @property
+    def started(self) -> float:
+        """In seconds since 1970."""
+        return int(self.path.name.partition("-")[0]) / 1e9
+
+    @property
     def study_folder(self) -> StudyFolder:
         return StudyFolder(self.path.parents[1])
 
@@ -161,6 +171,17 @@ class Run:
 
     def table(self, name: str) -> pd.DataFrame:
         return from_csv(self.path / f"{name}.csv")
+
+    def tables(self, *names: str) -> dict[str, pd.DataFrame]:
+        """Those of the named tables that this run wrote."""
+        return {name: self.table(name) for name in names if self.has(name)}
+
+    def has(self, table: str) -> bool:
+        return (self.path / f"{table}.csv").exists()
+
+    def draws(self, variable: str, items: Sequence[str]) -> dict[str, np.ndarray]:
+        name = "uniform.nc" if self.request.kind == "baselines" else "draws.nc"
+        return read_draws(self.path / name, variable, items)
 
     def _is_waiting(self) -> bool:
         with suppress(OSError):

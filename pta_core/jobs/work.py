@@ -15,6 +15,7 @@ from pta_core.progress import Monitor, Progress
 from pta_core.study.assessment import Assessment, assess_case
 from pta_core.study.cases import StudyCase
 from pta_core.study.curating import Curator, Trial
+from pta_core.study.optimising import answer
 from pta_core.study.outputs import write_result
 from pta_core.study.snapshots import read_assessment, read_memory, write_assessment
 from pta_core.study.study import Study
@@ -39,8 +40,7 @@ def execute(run: Run) -> None:
     with run.lock:
         (run.path / "waiting").unlink(missing_ok=True)
         try:
-            step = {"assess": _assess, "fixes": _try_fixes, "sample": _sample}[run.request.kind]
-            step(run, Monitor(run.request.max_seconds or math.inf, listen))
+            _STEPS[run.request.kind](run, Monitor(run.request.max_seconds or math.inf, listen))
             run.finish()
         except CancelledError:
             pass
@@ -105,3 +105,31 @@ def _sample(run: Run, monitor: Monitor) -> None:
 
     assessment = assess_case(run.case, monitor, proof_seconds=0)
     write_result(sample_assessment(assessment, run.request.sampling, monitor), run.path)
+
+
+def _find_baselines(run: Run, monitor: Monitor) -> None:
+    from pta_core.study.comparing import find_baselines
+
+    write_result(find_baselines(_assessed(run, monitor), run.request.sampling, monitor), run.path)
+
+
+def _optimise(run: Run, monitor: Monitor) -> None:
+    assert run.request.question
+    write_result(answer(_assessed(run, monitor), run.request.question, monitor), run.path)
+
+
+def _assessed(run: Run, monitor: Monitor) -> Assessment:
+    """The earlier assessment where it is of the same inputs, and else a new one."""
+    earlier = _earlier(run)
+    if earlier and earlier.request.inputs == run.request.inputs:
+        return assessment_of(earlier)
+    return assess_case(run.case, monitor, proof_seconds=0)
+
+
+_STEPS = {
+    "assess": _assess,
+    "fixes": _try_fixes,
+    "sample": _sample,
+    "baselines": _find_baselines,
+    "optimise": _optimise,
+}

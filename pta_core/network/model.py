@@ -88,14 +88,11 @@ class Network:
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         """Lower and upper bounds, with infinite ones capped at `flux_cap`."""
-        lower, upper = np.array([(r.lower, r.upper) for r in self.reactions.values()], float).T
-        return np.maximum(lower, -self.flux_cap), np.minimum(upper, self.flux_cap)
+        return capped(*np.array([(r.lower, r.upper) for r in self.reactions.values()], float).T)
 
     @cached_property
     def flux_cap(self) -> float:
-        sizes = np.abs([(r.lower, r.upper) for r in self.reactions.values()])
-        # Some tools write 1e30 or so for infinity.
-        return float(sizes.max(initial=1000.0, where=sizes < 1e9))
+        return flux_cap(*self.bounds)
 
     @cached_property
     def reactions_of(self) -> dict[str, list[Reaction]]:
@@ -129,6 +126,18 @@ class Network:
             replace(self.reaction(key), lower=lower, upper=upper)
             for key, (lower, upper) in bounds.items()
         )
+
+
+def flux_cap(lower: Floats, upper: Floats) -> float:
+    """The largest finite bound, and at least 1,000."""
+    sizes = np.abs([lower, upper])
+    # Some tools write 1e30 or so for infinity.
+    return float(sizes.max(initial=1000.0, where=sizes < 1e9))
+
+
+def capped(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    cap = flux_cap(lower, upper)
+    return np.maximum(lower, -cap), np.minimum(upper, cap)
 
 
 def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -55,10 +55,7 @@ def flux_variability(
 
     def push(directions: Mask) -> bool:
         monitor.check("finding the blocked reactions")
-        flux = program.minimise(1.0 * directions[1] - 1.0 * directions[0])
-        if flux is not None and np.abs(matrix @ flux).max(initial=0.0) > TOLERANCE / 10:
-            flux = program.polished_point()
-        return record(flux)
+        return record(program.balanced_optimum(1.0 * directions[1] - 1.0 * directions[0]))
 
     if earlier is not None:
         within = ((earlier >= lower - TOLERANCE) & (earlier <= upper + TOLERANCE)).all(axis=1)

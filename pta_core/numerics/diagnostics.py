@@ -6,6 +6,7 @@ from arviz_stats.base import array_stats
 from pta_core.numerics.arrays import Floats
 
 MIN_DRAWS = 4
+MAX_R_HAT = 1.05
 _AXES = {"chain_axis": 0, "draw_axis": 1}
 
 

@@ -16,6 +16,7 @@ from pta_core.numerics.arrays import RANK_TOLERANCE, Floats, Indices, Signs
 _VIOLATION = 1e-9
 _DEPENDENT = 1e-11  # squared sine of the angle between a row and the active rows
 _NEGLIGIBLE = 1e-7
+_SHORT = 1e-6  # of an extreme, where the limits leave a single point
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,33 @@ class LeastNorm:
                 return entered
             active, weights, factor = entered
         raise SolverError("The search for the most probable energies did not settle.")
+
+    def furthest(
+        self, sides: Signs, limits: Floats, rates: Floats, squared_radius: float
+    ) -> tuple[float, Floats, Point]:
+        """The most t at which `limits + t * rates` can be met with |x|² up to `squared_radius`.
+
+        Some t must do. Also gives the rise in t for a unit fall of each limit, and the point.
+        Each solve's multipliers bound t from above, and going to that bound is Newton's method.
+        """
+        radius, rated = np.sqrt(squared_radius), np.flatnonzero(rates)
+        alone = (radius * self._lengths * np.diag(self._gram) - limits)[rated] / rates[rated]
+        rows, weights, warm = rated[[alone.argmin()]], np.ones(1), None
+        most = float(alone.min())
+        for _ in range(10 * len(sides)):
+            found = self.solve(sides, limits + (most - _SHORT) * rates, warm)
+            if isinstance(found, Point) and found.squared_norm <= squared_radius:
+                prices = np.bincount(rows, weights / (weights @ rates[rows]), len(sides))
+                return most, prices.astype(float), found
+            warm, weights = found.active, np.abs(found.weights)
+            if isinstance(found, Point):
+                rows, room = found.active, radius * np.sqrt(found.squared_norm)
+            else:
+                rows, room = found.members, 0.0
+            if not weights @ rates[rows] > 0:
+                break
+            most = min((room - weights @ limits[rows]) / (weights @ rates[rows]), most - _SHORT)
+        raise SolverError("The search for an extreme of the energies did not settle.")
 
     def savings(self, point: Point) -> Floats:
         """About how far |x|² would fall if each active limit alone were lifted."""

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pta_core.numerics.arrays import Floats, Mask
-from pta_core.numerics.diagnostics import MIN_DRAWS, ess_and_r_hat, rough_autocorrelation_time
+from pta_core.numerics.diagnostics import (
+    MAX_R_HAT,
+    MIN_DRAWS,
+    ess_and_r_hat,
+    rough_autocorrelation_time,
+)
 
-MAX_R_HAT = 1.05
 _SETTLED = 0.01  # a direction this improbable has too few turns to be diagnosed
 _SCREENED = 12
 

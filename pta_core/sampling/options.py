@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from pta_core.errors import InputError
 
 DEVICES = ("auto", "cpu", "gpu")
-_LIMITS = {"seed": (0, 2**31 - 1), "min_ess": (1, 1_000_000), "chains": (4, 16_384)}
+_LIMITS = {
+    "seed": (0, 2**31 - 1),
+    "min_ess": (1, 1_000_000),
+    "chains": (4, 16_384),
+    "flux_samples": (0, 1_000_000),
+}
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,7 @@ class SamplingOptions:
     min_ess: int = 1000
     chains: int | None = None  # None fits the device
     device: str = "auto"
+    flux_samples: int = 0
 
     def __post_init__(self) -> None:
         for name, (least, most) in _LIMITS.items():

@@ -9,13 +9,13 @@ import xarray as xr
 
 from pta_core.errors import listing
 from pta_core.numerics.arrays import Floats
+from pta_core.numerics.diagnostics import MAX_R_HAT
+from pta_core.numerics.summaries import moments
 from pta_core.progress import Monitor
-from pta_core.sampling.convergence import MAX_R_HAT
 from pta_core.sampling.options import SamplingOptions
 from pta_core.sampling.tfs import Run
 from pta_core.thermo.pmo import ModeSearch, State
 
-_INTERVAL = (0.025, 0.5, 0.975)
 _ORTHANTS_LISTED = 1000
 _COST_NODES = 60
 
@@ -55,7 +55,7 @@ def summarise(run: Run, mode: State, options: SamplingOptions, monitor: Monitor)
     energies = pd.DataFrame(
         {
             "reaction": problem.constrained,
-            **_moments("drg", drg),
+            **moments("drg", drg),
             "drg0_mean": drg0.mean(axis=0),
             "drg0_sd": drg0.std(axis=0),
             "prior_mean": space.drg_mean,
@@ -67,13 +67,13 @@ def summarise(run: Run, mode: State, options: SamplingOptions, monitor: Monitor)
     concentrations = pd.DataFrame(
         {
             "metabolite": problem.species,
-            **_moments("log_conc", log_conc),
+            **moments("log_conc", log_conc),
             "kl": _divergence(space.concentration_z(m)),
             "prior_mean": problem.log_conc_mean,
             "prior_sd": problem.log_conc_sd,
         }
     )
-    orthants, n_orthants = _orthants(run, drg)
+    orthants, counted = _orthants(run, drg)
     variables = {
         "drg": ("reaction", drg),
         "drg0": ("reaction", drg0),
@@ -101,25 +101,13 @@ def summarise(run: Run, mode: State, options: SamplingOptions, monitor: Monitor)
         "device": run.device,
         "n_chains": len(draws.feasible),
         "n_draws": len(drg),
-        "n_orthants": n_orthants,
+        **counted,
         "share_without_steady_state": 1 - float(draws.feasible.mean()),
         "warm_up_seconds": run.warm_up_seconds,
     }
     return Samples(
         _directions(run, mode, drg, monitor), energies, concentrations, orthants, dataset, facts
     )
-
-
-def _moments(name: str, values: Floats) -> dict[str, Floats]:
-    lower, median, upper = np.quantile(values, _INTERVAL, axis=0)
-    found = {
-        "mean": values.mean(axis=0),
-        "sd": values.std(axis=0),
-        "lower": lower,
-        "median": median,
-        "upper": upper,
-    }
-    return {f"{name}_{statistic}": column for statistic, column in found.items()}
 
 
 def _divergence(z: Floats) -> Floats:
@@ -165,7 +153,7 @@ def _directions(run: Run, mode: State, drg: Floats, monitor: Monitor) -> pd.Data
     )
 
 
-def _orthants(run: Run, drg: Floats) -> tuple[pd.DataFrame, int]:
+def _orthants(run: Run, drg: Floats) -> tuple[pd.DataFrame, dict[str, Any]]:
     reversible = run.space.orthants.reversible
     forward, names = drg[:, reversible] < 0, run.space.full.problem.constrained[reversible]
     patterns, counts = (
@@ -183,7 +171,14 @@ def _orthants(run: Run, drg: Floats) -> tuple[pd.DataFrame, int]:
             "turned": [" ".join(names[pattern != usual]) for pattern in patterns[order]],
         }
     )
-    return table, len(counts)
+    # Orthants seen once stand for about as much probability as all those never seen (Good 1953).
+    unseen = (counts == 1).sum() / len(drg)
+    covered = np.cumsum(np.sort(counts)[::-1]) / len(drg) * (1 - unseen)
+    return table, {
+        "n_orthants": len(counts),
+        "share_in_unseen_orthants": float(unseen),
+        "orthants_covering_95": int((covered < 0.95).sum() + 1) if unseen <= 0.05 else None,
+    }
 
 
 def _verdict(run: Run, converged: bool, min_ess: int) -> str:

@@ -28,13 +28,13 @@ class LinearProgram:
         rows: tuple[ArrayLike, ArrayLike] = (0.0, 0.0),
         integer: Mask | None = None,
     ) -> None:
-        columns = sparse.csc_array(matrix)
+        self._matrix = columns = sparse.csc_array(matrix)
         n_rows, n_columns = columns.shape
         self._columns = np.arange(n_columns, dtype=np.int32)
         self._lower, self._upper = (np.full(n_columns, b, float) for b in (lower, upper))
         model = highspy.HighsLp()
         model.num_row_, model.num_col_ = n_rows, n_columns
-        model.col_cost_ = np.zeros(n_columns)
+        model.col_cost_ = self._cost = np.zeros(n_columns)
         model.col_lower_, model.col_upper_ = self._lower, self._upper
         model.row_lower_, model.row_upper_ = (np.full(n_rows, b, float) for b in rows)
         model.a_matrix_.start_ = columns.indptr
@@ -62,22 +62,34 @@ class LinearProgram:
 
     def minimise(self, cost: Floats) -> Floats | None:
         """The optimal point, or None where there is no feasible one."""
-        self._highs.changeColsCost(len(cost), self._columns, cost)
-        self._set(simplex_strategy=_PRIMAL_SIMPLEX)
+        same = np.array_equal(cost, self._cost)
+        if not same:
+            self._cost = cost.copy()
+            self._highs.changeColsCost(len(cost), self._columns, cost)
+        # New costs leave the last basis feasible, and new bounds leave it optimal.
+        self._set(simplex_strategy=_DUAL_SIMPLEX if same else _PRIMAL_SIMPLEX)
+        return self.point() if self._run() else None
+
+    def balanced_optimum(self, cost: Floats) -> Floats | None:
+        """`minimise` for rows that equal 0, rid of the error that many updates gather."""
+        point = self.minimise(cost)
+        if point is None or np.abs(self._matrix @ point).max(initial=0.0) <= TOLERANCE / 10:
+            return point
+        self._highs.setBasis(self._highs.getBasis())
         return self.point() if self._run() else None
 
     def point(self) -> Floats:
         return np.array(self._highs.getSolution().col_value)
 
-    def polished_point(self) -> Floats | None:
-        """The last optimum from a fresh factorisation, free of the error that updates gather."""
-        self._highs.setBasis(self._highs.getBasis())
-        return self.point() if self._run() else None
-
-    def farkas_ray(self) -> Floats | None:
-        """Row multipliers that prove the last solve infeasible, up to their sign."""
+    def blamed_columns(self) -> Mask:
+        """Those whose bounds the last optimum rests on, or else the proof that there is none."""
+        if self._highs.getModelStatus() != _Status.kInfeasible:
+            return np.abs(self._highs.getSolution().col_dual) > TOLERANCE
         _, found, ray = self._highs.getDualRay()
-        return np.asarray(ray) if found else None
+        if not found:
+            return np.ones(len(self._columns), bool)
+        weights = np.abs(np.asarray(ray) @ self._matrix)
+        return weights > 1e-12 * weights.max()
 
     def _set(self, **options: bool | int | float | str) -> None:
         for name, value in options.items():

@@ -27,6 +27,7 @@ from pta_core.study.memory import Memory
 from pta_core.thermo.mode import find_state
 from pta_core.thermo.orthants import Orthants
 from pta_core.thermo.pmo import ModeSearch
+from pta_core.thermo.problem import Problem
 from pta_core.thermo.space import Space
 
 PROOF_SECONDS = 30.0  # where the caller sets no limit
@@ -56,6 +57,13 @@ class Assessment:
         if self.found is None:
             raise InfeasibleError(self.verdict, self)
         return self.found
+
+    @property
+    def problem(self) -> Problem:
+        """Raises `InfeasibleError` where there is not even a steady state."""
+        if self.prepared is None:
+            raise InfeasibleError(self.verdict, self)
+        return self.prepared.problem
 
     @property
     def mode_objective(self) -> float:

@@ -51,6 +51,12 @@ class Import:
         before = getattr(study.record.conditions.get(condition), self.kind, {})
         return study.with_condition(condition, **{self.kind: before | self.values})
 
+    def held_out_in(self, study: Study, condition: str) -> Study:
+        """Like `into`, but only to score predictions against."""
+        before = study.record.conditions[condition].held_out
+        held_out = before.but(**{self.kind: getattr(before, self.kind) | self.values})
+        return study.with_condition(condition, held_out=held_out)
+
 
 class Importer:
     """Reads one table for one study. `table` is there to preview even where `read` refuses."""

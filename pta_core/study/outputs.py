@@ -27,9 +27,18 @@ _PACKAGES = (
 )
 _TABLES = (
     "coverage cycles conflicts repairs proposed_repairs anomalies mode_metabolites mode_reactions "
-    "directions energies concentrations orthants table_rows"
+    "directions energies concentrations orthants table_rows separation next_measurements fluxes "
+    "flux_modes flux_splits ranges optimal_fluxes driving_forces driving_concentrations tmfa "
+    "uniform_fluxes "
+    "scores compared_reactions compared_metabolites contrast"
 )
-_FILES = [SUMMARY, "draws.nc", "problem.npz", *(f"{name}.csv" for name in _TABLES.split())]
+_FILES = [
+    SUMMARY,
+    "draws.nc",
+    "uniform.nc",
+    "problem.npz",
+    *(f"{name}.csv" for name in _TABLES.split()),
+]
 
 
 class Result(Protocol):

@@ -2,9 +2,9 @@
 
 import uuid
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pta_core.curation.anomalies import Z_THRESHOLD
 from pta_core.network.edits import Change, SetEnergy
@@ -13,7 +13,7 @@ from pta_core.thermo.compartments import Compartment
 from pta_core.thermo.measurements import Concentration, Rate
 from pta_core.thermo.space import CONFIDENCE
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_CONDITION = "default"
 
 
@@ -31,11 +31,19 @@ class Settings(Record):
     protected: list[str] = []
 
 
+class HeldOut(Record):
+    """Measurements that only score the predictions."""
+
+    rates: dict[str, Rate] = {}
+    concentrations: dict[str, Concentration] = {}
+
+
 class Condition(Record):
     rates: dict[str, Rate] = {}
     concentrations: dict[str, Concentration] = {}
     medium: str | None = None
     source: str = ""
+    held_out: HeldOut = HeldOut()
 
 
 class Edit(Record):
@@ -46,9 +54,17 @@ class Edit(Record):
 
 
 class StudyRecord(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     name: str
     model_file: str = Field(pattern=r"^[^/\\:.][^/\\:]*$")  # a bare name, in `inputs/`
     settings: Settings = Settings()
     conditions: dict[str, Condition] = Field(default={DEFAULT_CONDITION: Condition()}, min_length=1)
     edits: list[Edit] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, document: Any) -> Any:
+        """Format 2 only added fields."""
+        if isinstance(document, dict) and document.get("format_version") == 1:
+            return document | {"format_version": 2}
+        return document

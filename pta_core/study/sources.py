@@ -69,14 +69,14 @@ def with_tables(
     choices: Mapping[str, Choices],
     table_condition: str | None,
 ) -> Study:
-    """Read tables, by kind, into the study's only condition."""
+    """Read tables, by kind, into the study's only condition. A kind may begin with `held_out_`."""
     condition, rows = study.condition_name(None), []
-    for kind, path in files.items():
-        found = Importer(study, kind, TableFile.at(path), choices.get(kind, Choices())).read(
-            table_condition
-        )
-        study = found.into(study, condition)
-        rows.append(found.rows.assign(table=kind))
+    for name, path in files.items():
+        kind = name.removeprefix("held_out_")
+        importer = Importer(study, kind, TableFile.at(path), choices.get(name, Choices()))
+        found = importer.read(table_condition)
+        study = (found.into if kind == name else found.held_out_in)(study, condition)
+        rows.append(found.rows.assign(table=name))
     return replace(study, table_rows=pd.concat(rows, ignore_index=True)) if rows else study
 
 

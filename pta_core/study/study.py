@@ -151,7 +151,8 @@ class Study:
             if not isinstance(edit.change, Accept)
             and getattr(edit.change, "condition", condition) == condition
         ]
-        return fingerprint(self.settings, self.record.conditions[condition].but(source=""), changes)
+        inputs = self.record.conditions[condition].but(source="").model_dump(exclude={"held_out"})
+        return fingerprint(self.settings, inputs, changes)
 
     def with_record(self, **values: Any) -> "Study":
         return replace(self, record=self.record.but(**values))

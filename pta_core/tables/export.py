@@ -16,6 +16,10 @@ _TEXT_COLUMNS = (
     "equation",
     "change",
     "turned",
+    "item",
+    "chain",
+    "explanation",
+    "settles",
 )
 
 

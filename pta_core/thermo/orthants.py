@@ -75,7 +75,6 @@ class Orthants:
         matrix = problem.S @ sparse.diags_array(units)
         largest = abs(matrix).max(axis=1).toarray().ravel()
         matrix = sparse.diags_array(1 / np.where(largest > 0, largest, 1.0)) @ matrix
-        self._transposed = sparse.csr_array(matrix.T)
         least = problem.min_flux / units[problem.gamma]
         self._least = least[self.reversible]
         self._lower, self._upper = problem.lb / units, problem.ub / units
@@ -148,11 +147,7 @@ class Orthants:
 
     def _proof(self, signs: Signs) -> Signs:
         """The signs that the Farkas ray of the last solve rests on."""
-        ray = self._program.farkas_ray()
-        if ray is None:
-            return signs.copy()
-        weights = np.abs(self._transposed @ ray)
-        return signs * (weights[self._columns] > 1e-12 * weights.max())
+        return signs * self._program.blamed_columns()[self._columns]
 
     def _one_sided_balances(self, matrix: sparse.csr_array) -> Iterator[Signs]:
         """Clauses that need no LP: no metabolite is only made, or only used."""

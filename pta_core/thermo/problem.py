@@ -52,6 +52,13 @@ class Problem:
         forward, backward = self.lb[self.gamma] >= 0, self.ub[self.gamma] <= 0
         return np.where(forward, 1, np.where(backward, -1, 0)).astype(np.int8)
 
+    def bounds_in(self, signs: Signs, share_of_min_flux: float = 1.0) -> tuple[Floats, Floats]:
+        """The flux bounds where each of `gamma` runs as its sign says; 0 leaves it free."""
+        lower, upper, least = self.lb.copy(), self.ub.copy(), share_of_min_flux * self.min_flux
+        lower[self.gamma] = np.maximum(lower[self.gamma], np.where(signs > 0, least, -np.inf))
+        upper[self.gamma] = np.minimum(upper[self.gamma], np.where(signs < 0, -least, np.inf))
+        return lower, upper
+
     def constraining(self, kept: Mask) -> "Problem":
         """The same flux space, with only the `kept` part of `gamma` constrained."""
         return replace(

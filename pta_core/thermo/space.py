@@ -41,7 +41,11 @@ class Space:
 
     def most_probable(self, signs: Signs, warm: Indices | None = None) -> Point | Contradiction:
         """The least |m|² at which each flux of non-zero sign runs downhill by `margin`."""
-        return self.least_norm.solve(-signs, self.margin + signs * self.drg_mean, warm)
+        return self.least_norm.solve(*self.walls(signs), warm)
+
+    def walls(self, signs: Signs) -> tuple[Signs, Floats]:
+        """Those fluxes run downhill where `sides * (root @ m) >= limits`."""
+        return -signs, self.margin + signs * self.drg_mean
 
     def whitened(self, point: Point) -> Floats:
         return point.weights @ self.root[point.active]

@@ -24,6 +24,10 @@ PAGES = {
     "Assessment": ("pages/Assessment.py", "fact_check"),
     "Anomalies": ("pages/Anomalies.py", "troubleshoot"),
     "Sampling": ("pages/Sampling.py", "scatter_plot"),
+    "Flux modes": ("pages/Flux_modes.py", "call_split"),
+    "Map": ("pages/Map.py", "hub"),
+    "Optima": ("pages/Optima.py", "trending_up"),
+    "Compare": ("pages/Compare.py", "compare_arrows"),
 }
 
 
@@ -129,10 +133,9 @@ def workspace() -> Workspace:
 
 def section(names: list[str], key: str) -> str:
     """Like tabs, but only the chosen one is computed."""
+    st.session_state.setdefault(key, names[0])
     return str(
-        st.segmented_control(
-            "Section", names, default=names[0], required=True, key=key, label_visibility="collapsed"
-        )
+        st.segmented_control("Section", names, required=True, key=key, label_visibility="collapsed")
     )
 
 

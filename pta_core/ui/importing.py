@@ -17,7 +17,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 40, 40
 _AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
 
 
-def import_table(work: Workspace, kind: str) -> None:
+def import_table(work: Workspace, kind: str, held_out: bool = False) -> None:
     round_ = st.session_state.setdefault("imports", 0)
     left, right = st.columns(2)
     upload = left.file_uploader(
@@ -35,10 +35,10 @@ def import_table(work: Workspace, kind: str) -> None:
                 if upload
                 else TableFile("pasted.tsv", pasted.encode())
             )
-            _preview(work, kind, file)
+            _preview(work, kind, file, held_out)
 
 
-def _preview(work: Workspace, kind: str, file: TableFile) -> None:
+def _preview(work: Workspace, kind: str, file: TableFile, held_out: bool) -> None:
     sheets = file.sheets()
     sheet = st.selectbox("Sheet", sheets) if len(sheets) > 1 else None
     grid = file.grid(sheet)
@@ -71,8 +71,9 @@ def _preview(work: Workspace, kind: str, file: TableFile) -> None:
     st.dataframe(found.rows.sort_values("used", kind="stable"), hide_index=True, height=260)
 
     def use() -> None:
+        add = found.held_out_in if held_out else found.into
         if work.change(
-            lambda study: found.into(study, work.condition), f"Added {len(found.values)} {kind}."
+            lambda study: add(study, work.condition), f"Added {len(found.values)} {kind}."
         ):
             work.folder.keep_input(file.name, file.data)
             st.session_state.imports += 1

@@ -11,7 +11,7 @@ from pta_core.jobs.work import assessment_of
 from pta_core.study.assessment import Assessment
 from pta_core.study.cases import StudyCase
 from pta_core.study.study import Study
-from pta_core.ui.frame import Workspace, plain
+from pta_core.ui.frame import Workspace, link, plain
 
 STALE = "Stale: the model, data or settings have changed since this was computed."
 
@@ -89,3 +89,32 @@ def present_assessment(work: Workspace, run: Run) -> Assessment:
     """With the study as it is now: notes and accepted anomalies change without a new run."""
     with st.spinner("Reading the assessment"):
         return replace(assessment_of(run), case=StudyCase(work.study, work.condition))
+
+
+def latest_sampling(work: Workspace) -> Run | None:
+    """The newest finished run on the present inputs, or else on any."""
+    finished = [
+        run for run in Run.all(work.folder, "sample", work.condition) if run.state == "finished"
+    ]
+    inputs = work.study.fingerprint(work.condition)
+    return min(finished, key=lambda run: run.request.inputs != inputs, default=None)
+
+
+def warn_of(work: Workspace, run: Run) -> bool:
+    """Say why a sampling run should not be relied on. False if there is no such reason."""
+    if stale := run.request.inputs != work.study.fingerprint(work.condition):
+        st.warning(f"{STALE} Sample again to bring it up to date.")
+    if not run.summary["converged"]:
+        st.error(plain(run.summary["verdict"]))
+    return stale or not run.summary["converged"]
+
+
+def sampling_run(work: Workspace) -> Run:
+    """The run to explore. Without one, the page ends with a link to Sampling."""
+    run = latest_sampling(work)
+    if run is None:
+        st.info("This page explores a sampling run, and this condition has none yet.")
+        link("Sampling", "Sample it")
+        st.stop()
+    warn_of(work, run)
+    return run

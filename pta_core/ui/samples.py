@@ -1,9 +1,7 @@
 """The results of a sampling run."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
-import xarray as xr
 
 from pta_core.figures import samples as figures
 from pta_core.jobs.runs import Run
@@ -18,7 +16,6 @@ def show_samples(run: Run) -> None:
         "Directions": _directions,
         "Energies": _energies,
         "Concentrations": _concentrations,
-        "Orthants": _orthants,
         "Diagnostics": _diagnostics,
     }
     sections[section(list(sections), "sampling-section")](run)
@@ -100,26 +97,13 @@ def _concentrations(run: Run) -> None:
 
 def _distribution(run: Run, table: pd.DataFrame, label: str, variable: str) -> None:
     item = st.selectbox(f"Prior against posterior of the {label}", table[label])
-    row, draws = table.set_index(label).loc[item], _draws(run, variable, label, item)
+    row, draws = table.set_index(label).loc[item], run.draws(variable, [item])[item]
     if draws.size:
         chart(
             figures.prior_and_posterior(
                 draws.ravel(), row.prior_mean, row.prior_sd, variable == "log_conc"
             )
         )
-
-
-def _orthants(run: Run) -> None:
-    table, summary = run.table("orthants"), run.summary
-    st.write(
-        f"An orthant is one pattern of directions. The {summary['n_draws']:,} draws fell into "
-        f"**{summary['n_orthants']:,}** of them."
-    )
-    chart(figures.orthant_counts(table))
-    turned = st.column_config.TextColumn(
-        help="The reactions that run against their more probable direction."
-    )
-    show_table(table, "orthants", column_config={"turned": turned})
 
 
 def _diagnostics(run: Run) -> None:
@@ -143,7 +127,7 @@ def _diagnostics(run: Run) -> None:
         chart(figures.convergence(table, run.request.sampling.min_ess))
     with right:
         reaction = st.selectbox("Trace of the reaction, slowest first", table.reaction)
-        chart(figures.traces(_draws(run, "drg", "reaction", reaction)))
+        chart(figures.traces(run.draws("drg", [reaction])[reaction]))
     st.download_button(
         "All draws (NetCDF, for ArviZ)",
         (run.path / "draws.nc").read_bytes,
@@ -151,8 +135,3 @@ def _diagnostics(run: Run) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-
-
-def _draws(run: Run, variable: str, label: str, item: str) -> np.ndarray:
-    with xr.open_dataset(run.path / "draws.nc", group="posterior", engine="h5netcdf") as draws:
-        return draws[variable].sel({label: item}).to_numpy().astype(float)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = int(os.environ.get("PTA_PATIENCE_MS", 120_000))
 QUIET = [
     "--disable-gpu",
     "--disable-quic",

@@ -51,7 +51,6 @@ def test_from_start_to_a_finished_sampling_run(tab):
     for name, text in [
         ("Energies", "Prior against posterior of the reaction"),
         ("Concentrations", "Prior against posterior of the metabolite"),
-        ("Orthants", "draws fell into"),
         ("Diagnostics", "64 chains on the"),
     ]:
         tab.section(name)

@@ -13,6 +13,7 @@ import pytest
 import pta_core as pta
 from pta_core.network.files import bundled_model
 from pta_core.study.record import StudyRecord
+from pta_core.study.study import Study
 from pta_core.thermo.measurements import Rate
 
 LUMP = pta.Lump(metabolite="13dpg_c", first="GAPD", second="PGK")
@@ -41,13 +42,32 @@ def test_a_study_reopens_and_travels_as_a_zip(folder):
 def test_a_study_of_format_version_1_opens_whole():
     text = (Path(__file__).parent / "format_1.json").read_text()
     record = StudyRecord.model_validate_json(text)
-    assert json.loads(record.model_dump_json()) == json.loads(text)
+    assert_holds(json.loads(record.model_dump_json()), json.loads(text) | {"format_version": 2})
     assert len({edit.change.kind for edit in record.edits}) == 9
+
+
+def test_the_results_of_a_format_1_study_do_not_turn_stale():
+    record = StudyRecord.model_validate_json((Path(__file__).parent / "format_1.json").read_text())
+    study = Study(Path("unread.xml"), record)
+    # As the release that wrote format 1 computes them.
+    assert [study.fingerprint(name) for name in record.conditions] == [
+        "7919d9665bb0d0d6e0ed3609",
+        "2b79dbea56b4b4ee1f750521",
+    ]
+
+
+def assert_holds(new, old):
+    """`new` has all that `old` has, and may have more keys."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_holds(new[key], value)
+    else:
+        assert new == old
 
 
 def test_a_study_from_a_newer_release_is_refused_and_left_alone(folder):
     file = folder.path / "study.json"
-    file.write_text(text := file.read_text().replace('"format_version": 1', '"format_version": 2'))
+    file.write_text(text := file.read_text().replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(pta.InputError, match="newer"):
         folder.update(lambda study: study)
     assert file.read_text() == text

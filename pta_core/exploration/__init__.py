@@ -1,0 +1,1 @@
+"""What draws can tell: marginal modes, what to measure next, and comparisons."""

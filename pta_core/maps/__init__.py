@@ -1,0 +1,1 @@
+"""Where to draw reactions and metabolites: central carbon, a neighbourhood, or an Escher map."""

@@ -1,0 +1,37 @@
+"""Choose a reaction or a metabolite, from a list that shows names or by a click on a chart."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pta_core.network.model import Network
+from pta_core.ui.frame import chart
+
+
+def namer(network: Network) -> Callable[[str], str]:
+    def named(key: str) -> str:
+        item = network.reactions.get(key) or network.metabolites.get(key)
+        return f"{key}: {item.name}" if item and item.name and item.name != key else key
+
+    return named
+
+
+def pick(label: str, items: Sequence[str], network: Network, key: str, **options: Any) -> str:
+    if st.session_state.get(key) not in items:
+        st.session_state.pop(key, None)
+    return str(st.selectbox(label, items, format_func=namer(network), key=key, **options))
+
+
+def clickable(figure: go.Figure, key: str) -> None:
+    """A click puts the last of the point's `customdata` in the session under `key`."""
+    # A new key for each choice lets go of the last selection.
+    own = f"{key}-chart-{st.session_state.get(key)}"
+
+    def clicked() -> None:
+        for point in st.session_state[own].selection.points:
+            if data := point.get("customdata"):
+                st.session_state[key] = list(data.values() if isinstance(data, dict) else data)[-1]
+
+    chart(figure, key=own, on_select=clicked, selection_mode="points")
