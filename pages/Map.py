@@ -90,12 +90,12 @@ def choose_paint(run: Run | None, assessment: Run | None, drawn: list[str]) -> m
 
 def show_item(work: Workspace, run: Run | None, item: str) -> None:
     network = work.study.network
-    st.markdown(f"**{plain(namer(network)(item))}**")
     variables = {"log_conc": LOG_AXIS}
     if item in network.reactions:
         st.caption(plain(network.reactions[item].equation[:300]))
         centred = {"map-centre": item, "map-section": AROUND}
-        st.button("Centre a map on it", on_click=st.session_state.update, args=(centred,))
+        if st.button("Centre a map on it", on_click=st.session_state.update, args=(centred,)):
+            st.rerun()
         variables = ({"flux": FLUX_AXIS} if run and run.has("fluxes") else {}) | {
             "drg": ENERGY_AXIS
         }
@@ -132,16 +132,13 @@ with page("Map"):
             for key in drawn
         }
         notes |= {key: metabolite.name for key, metabolite in network.metabolites.items()}
-        item = st.session_state.get("map-item", "")
-        left, right = st.columns([3, 1])
-        with left:
-            clickable(maps.metabolic_map(layout, paint, notes, item), "map-item")
-        with right:
-            if item in network.reactions or item in network.metabolites:
-                show_item(work, run, item)
-            else:
-                st.caption(
-                    "Click a square for a reaction, or a dot for a metabolite. Two heads mean that "
-                    "the direction is open, and thin grey that there is no value. Cofactors and "
-                    "blocked reactions are left out."
-                )
+        clickable(maps.metabolic_map(layout, paint, notes), "map-item")
+        st.caption(
+            "Click a square for a reaction, or a dot for a metabolite. Two heads mean that the "
+            "direction is open, and thin grey that there is no value. Cofactors and blocked "
+            "reactions are left out."
+        )
+        if (
+            item := st.session_state.pop("map-item", None)
+        ) in network.reactions | network.metabolites:
+            st.dialog(plain(namer(network)(item)))(show_item)(work, run, item)

@@ -19,7 +19,6 @@ from pta_core.figures.theme import (
 
 
 def z_scores(anomalies: pd.DataFrame, threshold: float, selected: str | None) -> go.Figure:
-    """One bar for each row, in order, so a click's point index is its row."""
     labels = texts(
         f"{row.item} (ΔG°)" if row.kind == "standard energy" else row.item
         for row in anomalies.itertuples()
@@ -29,6 +28,7 @@ def z_scores(anomalies: pd.DataFrame, threshold: float, selected: str | None) ->
         x=anomalies.z_score,
         y=labels,
         orientation="h",
+        customdata=anomalies[["item"]],
         marker={
             "color": colours,
             "line": {"color": VERMILION, "width": np.where(anomalies.item == selected, 3, 0)},

@@ -37,7 +37,7 @@ def histograms(
     panels: Mapping[str, Mapping[str, np.ndarray]],
     axis: str = FLUX_AXIS,
     parts_of_one: bool = False,
-    baseline: str = "",
+    baseline: str | None = None,
     columns: int = 3,
 ) -> go.Figure:
     """A panel for each item, with its groups of draws on shared bins.
@@ -51,7 +51,7 @@ def histograms(
     names = [
         *dict.fromkeys(name for groups in panels.values() for name in groups if name != baseline)
     ]
-    colours = dict(zip(names, SERIES * len(names), strict=False)) | {baseline: GREY}
+    colours = dict(zip(names, SERIES * len(names), strict=False))
     axes: dict[str, Any] = {}
     traces, seen = [], set()
     for place, (title, groups) in enumerate(panels.items(), 1):
@@ -60,7 +60,7 @@ def histograms(
             total = sum(group.size for group in groups.values()) if parts_of_one else values.size
             shares = np.histogram(values, edges)[0] / max(total, 1)
             own = {"xaxis": f"x{place}", "yaxis": f"y{place}", "showlegend": name not in seen}
-            traces.append(steps(shares, edges, texts([name])[0], colours[name]) | own)
+            traces.append(steps(shares, edges, texts([name])[0], colours.get(name, GREY)) | own)
             seen.add(name)
         label = f"<b>{texts([title])[0]}</b>" + (f": {axis}" if axis else "")
         axes[f"xaxis{place}"] = {"title": {"text": label, "font": {"size": 12}}}

@@ -11,13 +11,15 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from pta_core.exploration.effects import CALLED
-from pta_core.figures.theme import BLUE, GREY, ORANGE, SKY, VERMILION, figure, texts
+from pta_core.figures.theme import BLUE, GREY, ORANGE, PURPLE, VERMILION, figure, texts
+from pta_core.maps.labels import label_sides
 from pta_core.maps.layout import Arrow, Layout
 from pta_core.network.model import Network
 
 _SHADES = 11
+_MARGIN, _USUAL_WIDTH = 1.3 + 0.7j, 1000
 _CLEARANCE = 0.3  # between an arrowhead and its node
-_RISING = [[0, ORANGE], [0.5, SKY], [1, BLUE]]
+_RISING = [[0, ORANGE], [0.5, PURPLE], [1, BLUE]]
 _SIGNED = [[0, BLUE], [0.5, "#C8C8C8"], [1, VERMILION]]
 
 
@@ -77,7 +79,7 @@ def by_z_score(reactions: pd.DataFrame, metabolites: pd.DataFrame) -> Paint:
 
 
 def metabolic_map(
-    layout: Layout, paint: Paint, notes: Mapping[str, str], chosen: str = "", height: int = 720
+    layout: Layout, paint: Paint, notes: Mapping[str, str], height: int = 700
 ) -> go.Figure:
     """Each point carries its id as `customdata`. `notes` are shown on hovering."""
     palette = sample_colorscale(paint.scale, _SHADES)
@@ -94,7 +96,6 @@ def metabolic_map(
         titles = texts(f"{key}: {notes.get(key, '')}" for key in keys)
         marker = style.pop("marker") | {
             "color": [[*palette, GREY][shade(values.get(key))] for key in keys],
-            "line": {"color": VERMILION, "width": [3 * (key == chosen) for key in keys]},
         }
         return _scatter(places, mode="markers+text", marker=marker, **style) | {
             "customdata": [[key] for key in keys],
@@ -111,6 +112,9 @@ def metabolic_map(
         width = 1.3 if level < 0 else 1.5 + 0.55 * level if paint.widens else 2.6
         traces += _arrows(arrows, paint.ways, [*palette, GREY][level], width)
     nodes, keys = layout.nodes, [arrow.reaction for arrow in layout.arrows]
+    corner, size = layout.extent
+    corner, size = corner - _MARGIN, size + 2 * _MARGIN
+    sides = label_sides(layout, min(_USUAL_WIDTH / size.real, (height - 40) / size.imag))
     traces += [
         points(
             "metabolite",
@@ -118,7 +122,7 @@ def metabolic_map(
             [node.place for node in nodes],
             marker={"size": [7 if node.minor else 12 for node in nodes]},
             text=texts(node.label for node in nodes),
-            textposition="top right",
+            textposition=sides[: len(nodes)],
             textfont={"size": [9 if node.minor else 12 for node in nodes], "style": "italic"},
         ),
         points(
@@ -127,7 +131,7 @@ def metabolic_map(
             [arrow.place for arrow in layout.arrows],
             marker={"size": 9, "symbol": "square"},
             text=texts(keys),
-            textposition=[_beside(arrow) for arrow in layout.arrows],
+            textposition=sides[len(nodes) :],
             textfont={"size": 10, "weight": 600},
         ),
         _scatter(
@@ -139,22 +143,19 @@ def metabolic_map(
     ]
     if paint.title:
         bar = {"title": {"text": paint.title, "side": "top"}, "orientation": "h", "thickness": 12}
-        bar |= {"len": 0.32, "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+        bar |= {"len": 0.28, "x": 1, "xanchor": "right", "y": 1, "yanchor": "top"}
         marker = {"colorscale": paint.scale, "cmin": low, "cmax": high, "color": [low]}
         traces.append(_scatter([complex("nan")], mode="markers", marker=marker | {"colorbar": bar}))
     made = figure(traces, None, None, height, showlegend=False, dragmode="pan")
-    made.update_xaxes(visible=False)
-    return made.update_yaxes(visible=False, autorange="reversed", scaleanchor="x")
+    made.update_xaxes(visible=False, range=[corner.real, corner.real + size.real])
+    return made.update_yaxes(
+        visible=False, range=[corner.imag + size.imag, corner.imag], scaleanchor="x"
+    )
 
 
 def _scatter(places: Any, **style: Any) -> dict[str, Any]:
     places = np.array(places, complex)
     return {"x": places.real, "y": places.imag, "hoverinfo": "skip", "cliponaxis": False} | style
-
-
-def _beside(arrow: Arrow) -> str:
-    heading = arrow.branches[0][1][2] - arrow.branches[0][1][0]
-    return "middle right" if abs(heading.imag) > 0.8 * abs(heading.real) else "bottom center"
 
 
 def _arrows(arrows: list[Arrow], ways: Mapping[str, int], colour: str, width: float) -> list[Any]:

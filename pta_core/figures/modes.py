@@ -18,7 +18,7 @@ def ranking(items: Sequence[str], values: pd.Series, axis: str, chosen: str = ""
         customdata=[[item] for item in items],
         marker_color=[VERMILION if item == chosen else BLUE for item in items],
     )
-    return ranked([bars], axis, labels)
+    return ranked([bars], axis, labels, dragmode=False)
 
 
 def standard_against_activity(separation: pd.DataFrame, chosen: str) -> go.Figure:

@@ -23,12 +23,12 @@ _PLACES: dict[str, complex] = {
     "3pg": 2 + 11.6j,
     "2pg": 2 + 13.2j,
     "pep": 2 + 14.8j,
-    "pyr": 6.4 + 14.8j,
+    "pyr": 7 + 14.8j,
     "fru": -1.6 + 4.2j,
     "f1p": -1.6 + 6.2j,
-    "dhap": -1.6 + 8.4j,
-    "glyc3p": -1.6 + 10.6j,
-    "glyc": -1.6 + 12.6j,
+    "dhap": -1.6 + 8.8j,
+    "glyc3p": -1.6 + 11j,
+    "glyc": -1.6 + 13j,
     "6pgl": 5.8 + 2j,
     "6pgc": 9.6 + 2j,
     "ru5p__D": 13.4 + 2j,
@@ -41,13 +41,13 @@ _PLACES: dict[str, complex] = {
     "s7p": 14.8 + 5.8j,
     "e4p": 11.4 + 7.8j,
     "f6p'": 15.4 + 7.8j,
-    "lac__D": 4 + 17j,
-    "lac__L": 1.4 + 17j,
-    "accoa": 11 + 14.8j,
-    "actp": 11 + 16.8j,
-    "ac": 8.4 + 18.6j,
-    "acald": 13.6 + 17.4j,
-    "etoh": 16.6 + 18.9j,
+    "lac__D": 4.8 + 17.4j,
+    "lac__L": 2 + 17j,
+    "accoa": 11.6 + 14.8j,
+    "actp": 11.6 + 17j,
+    "ac": 9.6 + 19j,
+    "acald": 14.6 + 17.2j,
+    "etoh": 17.6 + 19j,
     **{
         key: 20 + 12.9j + cmath.rect(4.1, np.radians(180 - 40 * step))
         for step, key in enumerate(_RING)
@@ -55,23 +55,23 @@ _PLACES: dict[str, complex] = {
     "glx": 20.2 + 13j,
     "accoa'": 18.2 + 13.6j,
     "glu__L": 27.4 + 14.3j,
-    "gln__L": 27.4 + 17j,
+    "gln__L": 27.4 + 18j,
 }
 # Reactions that the midpoint of their compounds does not suit.
 _CENTRES: dict[str, complex] = {
-    "fdp dhap g3p": 2 + 7.1j,
+    "fdp dhap g3p": 2 + 7.2j,
     "xu5p__D r5p g3p' s7p": 13.4 + 4.8j,
     "g3p' s7p e4p f6p'": 13.4 + 6.8j,
     "xu5p__D e4p f6p g3p": 7.4 + 6j,
     "2ddg6p g3p'' pyr'": 11.4,
-    "pep oaa": 9 + 12.6j,
-    "pyr mal__L": 10.6 + 10.9j,
+    "pep oaa": 7.4 + 12.4j,
+    "pyr mal__L": 12.4 + 10.4j,
     "pyr oaa": 11.4 + 13.6j,
     "accoa oaa cit": 15.7 + 14.6j,
-    "accoa ac": 9 + 16.5j,
+    "accoa ac": 9.6 + 16.8j,
     "icit glx succ": 21.8 + 14j,
     "accoa' glx mal__L": 18.2 + 12j,
-    "akg gln__L glu__L": 25.7 + 15.9j,
+    "akg gln__L glu__L": 25.3 + 16.2j,
 }
 _EXCHANGES: dict[str, complex] = {
     "glc__D": -1.8,
@@ -82,12 +82,11 @@ _EXCHANGES: dict[str, complex] = {
     "ac": -1.9,
     "etoh": 2,
     "succ": 1.3 - 1.1j,
-    "pyr": -1.3j,
 }
 _CAPTIONS = (
-    ("Glycolysis", 5.6 + 10j),
+    ("Glycolysis", 5 + 9.6j),
     ("Pentose phosphate pathway", 20 + 2j),
-    ("TCA cycle", 20 + 10.9j),
+    ("TCA cycle", 20 + 15.3j),
 )
 _CARRIED = {"for", "fad", "2dmmq8", "2dmmql8", "flxr", "flxso", "gthox", "gthrd"}
 _FURTHEST, _APART = 6.5, 0.62
@@ -120,7 +119,7 @@ def central_carbon(
             continue
         # Labels are wide, so arrows that run up and down need more room between them.
         across = 1j * span / abs(span)
-        step = _APART * (2.3 * across.real + 1j * across.imag)
+        step = _APART * (2 * across.real + 1.3j * across.imag)
         for rank, (reaction, terms) in enumerate(members):
             ends = [(side, _PLACES[spots[name]]) for name, (side, _) in terms.items()]
             place = centre + (rank - (len(members) - 1) / 2) * step

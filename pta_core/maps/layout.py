@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +29,15 @@ class Layout:
     nodes: list[Node]
     arrows: list[Arrow]
     captions: Sequence[tuple[str, complex]] = ()
+
+    @cached_property
+    def extent(self) -> tuple[complex, complex]:
+        """The top left corner of all that is drawn, and the size."""
+        paths = [path for arrow in self.arrows for _, path in arrow.branches]
+        marks = [*(node.place for node in self.nodes), *(arrow.place for arrow in self.arrows)]
+        points = np.concatenate([*paths, marks, [place for _, place in self.captions]])
+        corner = complex(points.real.min(), points.imag.min())
+        return corner, complex(points.real.max(), points.imag.max()) - corner
 
 
 def bezier(start: complex, first: complex, second: complex, end: complex) -> np.ndarray:

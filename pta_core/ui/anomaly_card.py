@@ -12,6 +12,7 @@ from pta_core.study.curating import Curator
 from pta_core.ui.editing import edit_form
 from pta_core.ui.fixes import show_fixes
 from pta_core.ui.frame import Workspace, chart, plain
+from pta_core.ui.picking import clickable
 
 _MOST_BARS = 60
 
@@ -37,19 +38,8 @@ def choose_anomaly(anomalies: pd.DataFrame, threshold: float) -> str:
         st.button("Previous", on_click=step, args=(-1,), disabled=not open_items)
         st.button("Next", on_click=step, args=(1,), disabled=not open_items)
     first = items.index(item) // _MOST_BARS * _MOST_BARS
-    key = f"z-scores-{item}"
-
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points:
-            st.session_state.anomaly = items[first + point["point_index"]]
-
     st.caption(f"{len(open_items)} open, {len(items) - len(open_items)} accepted. Click a bar.")
-    chart(
-        z_scores(anomalies[first : first + _MOST_BARS], threshold, item),
-        key=key,
-        on_select=clicked,
-        selection_mode="points",
-    )
+    clickable(z_scores(anomalies[first : first + _MOST_BARS], threshold, item), "anomaly")
     return item
 
 

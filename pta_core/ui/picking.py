@@ -26,10 +26,12 @@ def pick(label: str, items: Sequence[str], network: Network, key: str, **options
 
 def clickable(figure: go.Figure, key: str) -> None:
     """A click puts the last of the point's `customdata` in the session under `key`."""
-    # A new key for each choice lets go of the last selection.
-    own = f"{key}-chart-{st.session_state.get(key)}"
+    # A new key after each click lets go of the selection, so the same point can be clicked again.
+    clicks = st.session_state.get("clicks", 0)
+    own = f"{key}-chart-{clicks}"
 
     def clicked() -> None:
+        st.session_state.clicks = clicks + 1
         for point in st.session_state[own].selection.points:
             if data := point.get("customdata"):
                 st.session_state[key] = list(data.values() if isinstance(data, dict) else data)[-1]

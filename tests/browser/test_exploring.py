@@ -47,9 +47,11 @@ def test_a_researcher_explores_and_compares_two_conditions(tab, core, tmp_path):
     tab.page.reload()
     tab.sees("It goes with PGI backward", "modes")
     bars = tab.page.locator(".barlayer .trace").first
-    second = tab.page.locator(".ytick").nth(3).text_content()
+    fourth = (
+        Run.all(folder, "sample", "glucose")[0].table("flux_modes").drop_duplicates("chain").iloc[3]
+    )
     click_point(tab, bars, 3)
-    tab.sees(f"{second}: flux")
+    tab.sees(f"{fourth.reaction}: flux")
     tab.section("Split by a direction")
     tab.sees("Cohen's d of the activity term", "split")
     tab.choose("Split by the direction of", "GLUDy")
@@ -65,7 +67,10 @@ def test_a_researcher_explores_and_compares_two_conditions(tab, core, tmp_path):
     tab.sees("Probability of the likelier direction", "map")
     reactions = tab.page.locator(".scatterlayer .trace").filter(has_text="TKT1")
     click_point(tab, reactions, reactions.locator(".textpoint").all_text_contents().index("PGI"))
-    tab.sees("PGI: glucose-6-phosphate isomerase")
+    tab.sees("PGI: flux", "map-item")
+    tab.press("Centre a map on it")
+    tab.sees("Reactions to show", "map-around")
+    tab.section("Central carbon")
     for colour, legend in [
         ("Flux", "median flux"),
         ("Driving force", "Median driving"),
@@ -73,8 +78,6 @@ def test_a_researcher_explores_and_compares_two_conditions(tab, core, tmp_path):
     ]:
         tab.section(colour)
         tab.sees(legend, f"map-{colour}")
-    tab.press("Centre a map on it")
-    tab.sees("Reactions to show", "map-around")
     tab.section("Your Escher map")
     (tmp_path / "mine.json").write_text(json.dumps(escher_map()))
     tab.upload(tmp_path / "mine.json")
