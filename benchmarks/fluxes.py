@@ -143,13 +143,13 @@ def uniform_rates(S, lower, upper, n_draws):
     problem, rounding = timed(lambda: rounded_by_hopsy(S, lower, upper))
     coordinate = (
         hopsy.UniformCoordinateHitAndRunProposal,
-        *((10_000, 400) if small else (1000, 12_000)),
+        *((10_000, 400) if small else (500, 4000)),
     )
     note("hopsy, coordinate hit-and-run", lambda: with_hopsy(problem, *coordinate), rounding)
     note(
         "hopsy, billiard walk",
         lambda: with_hopsy(
-            problem, hopsy.BilliardWalkProposal, *((10_000, 5) if small else (1000, 10))
+            problem, hopsy.BilliardWalkProposal, *((40_000, 5) if small else (500, 10))
         ),
         rounding,
     )

@@ -33,6 +33,7 @@ def toy_problem(reactions, drg0, drg0_sd=0.0, log_conc_sd=1.0):
         min_flux=np.full(len(drg0), 1e-5),
         outside=np.zeros(n, bool),
         measured=np.zeros(n, bool),
+        flux_cost=np.zeros(len(drg0)),
     )
 
 

@@ -11,6 +11,7 @@ from pta_core.errors import InfeasibleError, SolverError
 from pta_core.fluxes.rounding import Frame, round_polytope
 from pta_core.network.coupling import find_chains
 from pta_core.network.model import capped
+from pta_core.network.variability import flux_ranges
 from pta_core.numerics.arrays import Floats, Indices
 from pta_core.progress import Monitor
 from pta_core.solvers.linear import TOLERANCE, LinearProgram
@@ -39,7 +40,7 @@ class FluxSpace:
         matrix = self.chains.S[np.unique(self.chains.S.indices)]
         self._bounds = capped(lower, upper)
         low, high = self.chains.bounds(*self._bounds)
-        self._least, self._most, self._centre = _ranges(matrix, low, high, monitor)
+        self._least, self._most, self._centre = flux_ranges(matrix, low, high, monitor)
         width = self._most - self._least
         self._basis = _null_space(matrix, np.where(width > _FIXED_BELOW, width, 0.0))
         self.free = np.linalg.norm(self._basis, axis=1) > 1e-9 * width
@@ -60,19 +61,30 @@ class FluxSpace:
             "that nearly meet, and fix those fluxes exactly or widen them."
         )
 
-    def region(self, lower: Floats, upper: Floats) -> Region | None:
-        """The part within tighter bounds. None where it has no interior."""
+    def region(
+        self, lower: Floats, upper: Floats, limit: tuple[Floats, float] | None = None
+    ) -> Region | None:
+        """The part within tighter bounds, and with `limit[0] @ flux <= limit[1]`.
+
+        None where it has no interior.
+        """
         bounds = np.maximum(lower, self._bounds[0]), np.minimum(upper, self._bounds[1])
         low, high = self.chains.bounds(*bounds)
         # A bound that no steady state reaches is no wall.
         margin = 1e-6 * (self._most - self._least) + _FIXED_BELOW
         floors = np.flatnonzero(self.free & (low > self._least - margin))
         ceilings = np.flatnonzero(self.free & (high < self._most + margin))
-        frame = round_polytope(
-            np.vstack([self._basis[floors], -self._basis[ceilings]]),
-            np.concatenate([(self._centre - low)[floors], (high - self._centre)[ceilings]]),
-        )
-        return Region(frame, np.concatenate([floors, ceilings]), bounds) if frame else None
+        rows = np.vstack([self._basis[floors], -self._basis[ceilings]])
+        offsets = np.concatenate([(self._centre - low)[floors], (high - self._centre)[ceilings]])
+        walls = np.concatenate([floors, ceilings])
+        if limit:
+            costs = np.bincount(self.chains.chain, limit[0] * self.chains.ratio)
+            if np.abs(costs @ self._basis).max(initial=0.0) > _FIXED_BELOW:
+                rows = np.vstack([rows, -costs @ self._basis])
+                offsets = np.append(offsets, limit[1] - costs @ self._centre)
+                walls = np.append(walls, len(costs))
+        frame = round_polytope(rows, offsets)
+        return Region(frame, walls, bounds) if frame else None
 
     def fluxes(self, region: Region, slacks: np.ndarray) -> Floats:
         """Each reaction's flux, for each row of slacks at the region's walls."""
@@ -92,22 +104,3 @@ def _null_space(S: sparse.csc_array, width: Floats) -> Floats:
     return basis
 
 
-def _ranges(
-    S: sparse.csc_array, lower: Floats, upper: Floats, monitor: Monitor
-) -> tuple[Floats, Floats, Floats]:
-    """The least and the most of each flux, and a steady state that lies between them."""
-    program = LinearProgram(S, lower, upper)
-    if not program.is_feasible():
-        raise InfeasibleError("The model has no steady state. Assess it to see the conflict.")
-    least = most = total = program.point()
-    count = 1
-    for index in range(2 * len(lower)):
-        side, column = divmod(index, len(lower))
-        if (least[column] <= lower[column], most[column] >= upper[column])[side]:
-            continue
-        monitor.report("Measuring the flux space", index / (2 * len(lower)))
-        flux = program.balanced_optimum((1.0 - 2 * side) * (np.arange(len(lower)) == column))
-        if flux is not None:
-            least, most = np.minimum(least, flux), np.maximum(most, flux)
-            total, count = total + flux, count + 1
-    return least, most, np.clip(total / count, lower, upper)

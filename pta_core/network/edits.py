@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pta_core.errors import InputError
+from pta_core.errors import InputError, listing
 from pta_core.network.model import Network, Reaction, require_known
 from pta_core.records import Number, Record
 
@@ -129,19 +130,13 @@ class Lump(_Change):
                 f"{pair} do not share {self.metabolite}. Choose its maker and its user."
             )
         ratio = -first.stoichiometry[self.metabolite] / second.stoichiometry[self.metabolite]
-        low, high = sorted([second.lower / ratio, second.upper / ratio])
-        lower, upper = max(first.lower, low) + 0.0, min(first.upper, high) + 0.0
-        net = combined(first.stoichiometry, second.stoichiometry, ratio)
-        if lower > upper or lower == upper == 0 or not net:
+        name = f"{first.name or first.id} + {second.name or second.id} (channelled)"
+        net = net_reaction(network, self.reaction, name, {self.first: 1.0, self.second: ratio})
+        if net.lower > net.upper or net.lower == net.upper == 0 or not net.stoichiometry:
             raise InputError(
                 f"{pair} do not form a path through {self.metabolite}. Choose another pair."
             )
-        rules = [f"({r.gene_rule})" for r in (first, second) if r.gene_rule]
-        name = f"{first.name or first.id} + {second.name or second.id} (channelled)"
-        objective = first.objective + ratio * second.objective
-        return Reaction(
-            self.reaction, net, lower, upper, name, first.subsystem, objective, " and ".join(rules)
-        )
+        return net
 
     def apply(self, network: Network) -> Network:
         _require_new(network, self.reaction)
@@ -149,6 +144,37 @@ class Lump(_Change):
 
     def describe(self) -> str:
         return f"lump {self.first} and {self.second}, which channel {self.metabolite}"
+
+
+class Reduce(_Change):
+    """Remove reactions, then replace chains by their net reactions."""
+
+    kind: Literal["reduce"] = "reduce"
+    removed: list[str]
+    lumps: dict[str, dict[str, Number]]  # each member's flux per unit of the lump's
+
+    @property
+    def reaction(self) -> str:
+        return ""
+
+    def apply(self, network: Network) -> Network:
+        gone = [*self.removed, *(key for members in self.lumps.values() for key in members)]
+        require_known("reaction", gone, network.reactions)
+        for key, members in self.lumps.items():
+            _require_new(network, key)
+            if not members or not all(members.values()):
+                raise InputError(f"The lump {key} has no members, or a ratio of 0. Reduce again.")
+        lumps = [
+            net_reaction(network, key, f"Lump of {listing(members, 4)}", members)
+            for key, members in self.lumps.items()
+        ]
+        return network.changed(lumps, gone)
+
+    def describe(self) -> str:
+        return (
+            f"reduce the model: remove {len(self.removed):,} reactions, and lump "
+            f"{sum(map(len, self.lumps.values())):,} into {len(self.lumps):,}"
+        )
 
 
 class Exempt(_ReactionChange):
@@ -194,6 +220,7 @@ Change = Annotated[
     | AddReaction
     | RemoveReaction
     | Lump
+    | Reduce
     | Exempt
     | SetEnergy
     | Accept,
@@ -204,6 +231,35 @@ Change = Annotated[
 def made_reversible(reaction: Reaction) -> SetBounds:
     size = max(reaction.upper, -reaction.lower)
     return SetBounds(reaction=reaction.id, lower=-size, upper=size)
+
+
+def net_stoichiometry(network: Network, ratios: dict[str, float]) -> dict[str, float]:
+    terms = defaultdict(list)
+    for key, ratio in ratios.items():
+        for metabolite, coefficient in network.reactions[key].stoichiometry.items():
+            terms[metabolite].append(ratio * coefficient)
+    return {key: sum(own) for key, own in terms.items() if abs(sum(own)) > 1e-9 * max(map(abs, own))}
+
+
+def net_reaction(network: Network, key: str, name: str, ratios: dict[str, float]) -> Reaction:
+    """The reaction that stands for these, run in these ratios."""
+    parts = [(network.reactions[member], ratio) for member, ratio in ratios.items()]
+    limits = [sorted([r.lower / ratio, r.upper / ratio]) for r, ratio in parts]
+    return Reaction(
+        key,
+        net_stoichiometry(network, ratios),
+        max(low for low, _ in limits) + 0.0,
+        min(high for _, high in limits) + 0.0,
+        name,
+        parts[0][0].subsystem,
+        sum(ratio * r.objective for r, ratio in parts),
+        " and ".join(dict.fromkeys(f"({r.gene_rule})" for r, _ in parts if r.gene_rule)),
+        {
+            member: ratio * share
+            for r, ratio in parts
+            for member, share in (r.members or {r.id: 1.0}).items()
+        },
+    )
 
 
 def combined(first: dict[str, float], second: dict[str, float], ratio: float) -> dict[str, float]:

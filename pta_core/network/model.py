@@ -38,6 +38,7 @@ class Reaction:
     subsystem: str = ""
     objective: float = 0.0
     gene_rule: str = ""
+    members: dict[str, float] = field(default_factory=dict)  # of a lump: their flux per unit of its
 
     @property
     def is_boundary(self) -> bool:
@@ -101,6 +102,23 @@ class Network:
             for metabolite in reaction.stoichiometry:
                 found[metabolite].append(reaction)
         return found
+
+    @cached_property
+    def origins(self) -> dict[str, tuple[str, float]]:
+        """For each reaction as it was before any lumping: its id now, and their fluxes' ratio."""
+        return {
+            member: (key, ratio)
+            for key, reaction in self.reactions.items()
+            for member, ratio in (reaction.members or {key: 1.0}).items()
+        }
+
+    def compartment(self, text: str) -> str:
+        """The compartment with this id, or with this name or id in any case."""
+        names = self.compartments
+        spellings = {name.casefold(): key for key in names for name in (names[key], key)}
+        key = text if text in names else spellings.get(text.casefold(), text)
+        require_known("compartment", [key], names)
+        return key
 
     @property
     def biomass(self) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from pta_core.errors import InfeasibleError
 from pta_core.network.model import Network
 from pta_core.numerics.arrays import Floats, Mask
 from pta_core.progress import Monitor
@@ -87,6 +88,27 @@ def flux_variability(
     reach[:, live] = np.where(seen > BLOCKED_BELOW, seen, 0.0)
     states[:, live] = np.reshape(witnesses, (len(witnesses), live.sum()))
     return Variability(reach, states)
+
+
+def flux_ranges(
+    S: sparse.csc_array, lower: Floats, upper: Floats, monitor: Monitor
+) -> tuple[Floats, Floats, Floats]:
+    """The least and the most of each flux, and a steady state that lies between them."""
+    program = LinearProgram(S, lower, upper)
+    if not program.is_feasible():
+        raise InfeasibleError("The model has no steady state. Assess it to see the conflict.")
+    least = most = total = program.point()
+    count = 1
+    for index in range(2 * len(lower)):
+        side, column = divmod(index, len(lower))
+        if (least[column] <= lower[column], most[column] >= upper[column])[side]:
+            continue
+        monitor.report("Measuring the flux space", index / (2 * len(lower)))
+        flux = program.balanced_optimum((1.0 - 2 * side) * (np.arange(len(lower)) == column))
+        if flux is not None:
+            least, most = np.minimum(least, flux), np.maximum(most, flux)
+            total, count = total + flux, count + 1
+    return least, most, np.clip(total / count, lower, upper)
 
 
 def best_objective(network: Network) -> float | None:

@@ -62,13 +62,7 @@ class MetaboliteLabels:
         return Found(None, fault)
 
     def _compartment(self, text: str) -> str:
-        if not text:
-            return self._cytosol
-        names = self._study.network.compartments
-        spellings = {name.casefold(): key for key in names for name in (names[key], key)}
-        if text not in names:
-            require_known("compartment", [text.casefold()], spellings)
-        return text if text in names else spellings[text.casefold()]
+        return self._study.network.compartment(text) if text else self._cytosol
 
     @cached_property
     def _cytosol(self) -> str:

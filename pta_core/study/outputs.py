@@ -30,7 +30,7 @@ _TABLES = (
     "directions energies concentrations orthants table_rows separation next_measurements fluxes "
     "flux_modes flux_splits ranges optimal_fluxes driving_forces driving_concentrations tmfa "
     "uniform_fluxes "
-    "scores compared_reactions compared_metabolites contrast"
+    "scores compared_reactions compared_metabolites contrast original_reactions"
 )
 _FILES = [
     SUMMARY,

@@ -15,6 +15,8 @@ from pta_core.thermo.space import CONFIDENCE
 
 FORMAT_VERSION = 2
 DEFAULT_CONDITION = "default"
+FLUX_BUDGET = 1.3
+PAPER_METHOD = {"prior": "paper", "flux_budget": None}
 
 
 class Settings(Record):
@@ -29,6 +31,9 @@ class Settings(Record):
     energies: list[SetEnergy] = []
     energies_ph: Number | None = Field(default=None, ge=0, le=14)
     protected: list[str] = []
+    # These two apply to sampling alone.
+    prior: Literal["paper", "compound"] = "compound"
+    flux_budget: Number | None = Field(default=FLUX_BUDGET, ge=1.01)  # times the least total flux
 
 
 class HeldOut(Record):
@@ -64,7 +69,8 @@ class StudyRecord(Record):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, document: Any) -> Any:
-        """Format 2 only added fields."""
+        """Format 2 only added fields. Format 1 always sampled as the paper does."""
         if isinstance(document, dict) and document.get("format_version") == 1:
-            return document | {"format_version": 2}
+            settings = PAPER_METHOD | dict(document.get("settings", {}))
+            return document | {"format_version": 2, "settings": settings}
         return document

@@ -21,8 +21,10 @@ from pta_core.sampling.results import Samples, summarise
 from pta_core.sampling.tfs import run_chains
 from pta_core.study.assessment import Assessment
 from pta_core.study.draw_files import write_draws
-from pta_core.thermo.mode import find_state
-from pta_core.thermo.orthants import Orthants
+from pta_core.study.predicting import sampled_space
+from pta_core.study.reducing import mapped_back
+from pta_core.thermo.problem import Problem
+from pta_core.exploration.effects import direction_shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,8 @@ class Sampling(Samples):
     next_measurements: pd.DataFrame
     found_fluxes: FluxFindings | None
     assessment: Assessment
+    problem: Problem  # as sampled
+    notes: list[str]
     seconds: float
 
     @property
@@ -71,6 +75,7 @@ class Sampling(Samples):
         assessed = self.assessment.summary()
         if self.assessment.status != "done":
             assessed |= {"mode_objective": None, "n_anomalies": None}
+        assessed["assumptions"] += self.notes
         return assessed | self.facts | {"status": self.status, "seconds": self.seconds}
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -82,13 +87,17 @@ class Sampling(Samples):
             }
         own = {"separation": self.separation, "next_measurements": self.next_measurements}
         fluxes = self.found_fluxes.tables() if self.found_fluxes else {}
-        return assessed | super().tables() | own | fluxes
+        tables, network = assessed | super().tables() | own | fluxes, self.assessment.case.network
+        if any(reaction.members for reaction in network.reactions.values()):
+            shares = direction_shares(tables)
+            tables["original_reactions"] = mapped_back(network, shares, tables.get("fluxes"))
+        return tables
 
     def other_files(self) -> dict[str, Callable[[Path], object]]:
         groups = {"posterior": self.draws}
         if self.found_fluxes:
             groups["flux"] = self.flux_draws.to_dataset()
-        return self.assessment.other_files() | {"draws.nc": partial(write_draws, groups)}
+        return {"problem.npz": self.problem.save, "draws.nc": partial(write_draws, groups)}
 
 
 @one_blas_thread()
@@ -96,18 +105,15 @@ def sample_assessment(
     assessment: Assessment, options: SamplingOptions, monitor: Monitor
 ) -> Sampling:
     """Raises `InfeasibleError` where the assessment found no state."""
-    space, reactions = assessment.mode.space, list(assessment.case.network.reactions)
+    reactions = list(assessment.case.network.reactions)
     check_flux_count(options.flux_samples, len(reactions))
-    # Start afresh, so that the draws depend on the seed and not on how far the proof got.
-    orthants = Orthants(space.problem)
-    search = find_state(space, orthants, Monitor(listener=monitor.listener))
-    assert search and search.best
-    run = run_chains(space, orthants, search.best, options, monitor)
+    space, orthants, state, notes = sampled_space(assessment, monitor)
+    run = run_chains(space, orthants, state, options, monitor)
     if run.draws.feasible.sum() < 2:
         raise TimeLimitError(
             "Time ran out before there was any draw. Allow more time (--max-seconds)."
         )
-    samples = summarise(run, search.best, options, monitor)
+    samples = summarise(run, state, options, monitor)
     draws, facts, found = samples.draws, samples.facts, None
     if options.flux_samples and draws.sizes["draw"]:
         fluxes = sample_fluxes(
@@ -128,6 +134,8 @@ def sample_assessment(
         next_measurements=next_measurements(draws, np.random.default_rng([options.seed, 3])),
         found_fluxes=found,
         assessment=assessment,
+        problem=space.problem,
+        notes=notes,
         seconds=monitor.seconds,
     )
 

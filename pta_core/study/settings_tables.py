@@ -19,14 +19,10 @@ _COMPARTMENT_COLUMNS: dict[str, type] = {
 
 
 def with_compartments(study: Study, file: TableFile) -> Study:
-    names = study.original.compartments
-    spellings = {name.casefold(): key for key in names for name in (names[key], key)}
     found: dict[str, Compartment] = {}
     for number, record in read_records(file, _COMPARTMENT_COLUMNS):
         with naming(f"{file.name}, row {number}"):
-            text = str(record.pop("compartment"))
-            key = text if text in names else spellings.get(text.casefold(), text)
-            require_known("compartment", [key], names)
+            key = study.original.compartment(str(record.pop("compartment")))
             compartment = Compartment(**record)
             if found.setdefault(key, compartment) != compartment:
                 raise InputError(f"{key} is given twice with different values. Keep one row.")

@@ -15,7 +15,7 @@ from pta_core.errors import InputError, listing
 from pta_core.network.edits import Accept, Change, Exempt, LimitInCondition, SetEnergy
 from pta_core.network.files import read_network
 from pta_core.network.model import Network, require_known
-from pta_core.study.record import Condition, Edit, Settings, StudyRecord
+from pta_core.study.record import PAPER_METHOD, Condition, Edit, Settings, StudyRecord
 from pta_core.thermo.compartments import PRESETS, Compartment, Preset, guess_roles
 from pta_core.thermo.energies import species_potentials
 from pta_core.thermo.matching import Match, match_compounds
@@ -152,7 +152,9 @@ class Study:
             and getattr(edit.change, "condition", condition) == condition
         ]
         inputs = self.record.conditions[condition].but(source="").model_dump(exclude={"held_out"})
-        return fingerprint(self.settings, inputs, changes)
+        # Left out where they are as in format 1, whose results then stay fresh.
+        same = {key for key, value in PAPER_METHOD.items() if getattr(self.settings, key) == value}
+        return fingerprint(self.settings.model_dump(exclude=same), inputs, changes)
 
     def with_record(self, **values: Any) -> "Study":
         return replace(self, record=self.record.but(**values))

@@ -17,6 +17,7 @@ _TEXT_COLUMNS = (
     "change",
     "turned",
     "item",
+    "now",
     "chain",
     "explanation",
     "settles",

@@ -163,6 +163,7 @@ def prepare(
         min_flux=_MIN_FLUX_SHARE * reach.min(axis=0, where=reach > 0, initial=np.inf)[constrained],
         outside=outside,
         measured=measured,
+        flux_cost=np.zeros(constrained.sum()),
     )
     return problem, coverage
 

@@ -32,6 +32,8 @@ class Problem:
     min_flux: Floats  # one for each of `gamma`
     outside: Mask  # one for each of `thermo_metabolites`, as is `measured`
     measured: Mask
+    flux_cost: Floats  # one for each of `gamma`; sampling keeps cost times |flux| within the budget
+    flux_budget: float = np.inf
 
     @property
     def constrained(self) -> Labels:
@@ -67,6 +69,7 @@ class Problem:
             drg0_mean=self.drg0_mean[kept],
             drg0_sqrt=self.drg0_sqrt[kept],
             min_flux=self.min_flux[kept],
+            flux_cost=self.flux_cost[kept],
         )
 
     def save(self, path: Path | str) -> None:
@@ -91,7 +94,8 @@ def load_problem(path: Path) -> Problem:
 
 def _checked_problem(arrays: dict[str, Any]) -> Problem:
     flags = ("outside", "measured")
-    missing = [f.name for f in fields(Problem) if f.name not in (*arrays, *flags)]
+    optional = (*flags, "flux_cost", "flux_budget")
+    missing = [f.name for f in fields(Problem) if f.name not in (*arrays, *optional)]
     if missing:
         raise ValueError(f"it lacks {listing(missing)}")
     if arrays["S"].ndim != 2 or arrays["drg0_sqrt"].ndim != 2:
@@ -111,10 +115,11 @@ def _checked_problem(arrays: dict[str, Any]) -> Problem:
     elif len(gamma) != n_reactions and arrays["min_flux"].shape == (n_reactions,):
         arrays["min_flux"] = arrays["min_flux"][gamma]
     arrays = {flag: np.zeros(n_species, bool) for flag in flags} | arrays
+    arrays = {"flux_cost": np.zeros(len(gamma)), "flux_budget": np.array(np.inf)} | arrays
     lengths = {
         **dict.fromkeys(("lb", "ub", "reactions"), n_reactions),
         **dict.fromkeys(("log_conc_mean", "log_conc_sd", *flags), n_species),
-        **dict.fromkeys(("drg0_mean", "min_flux"), len(gamma)),
+        **dict.fromkeys(("drg0_mean", "min_flux", "flux_cost"), len(gamma)),
         "metabolites": n_metabolites,
     }
     for name, length in lengths.items():
@@ -122,8 +127,8 @@ def _checked_problem(arrays: dict[str, Any]) -> Problem:
             raise ValueError(f"{name} has shape {arrays[name].shape} but needs ({length},)")
     if len(arrays["drg0_sqrt"]) != len(gamma):
         raise ValueError(f"drg0_sqrt needs one row for each of gamma's {len(gamma)} reactions")
-    finite = ("S", "log_conc_mean", "log_conc_sd", "drg0_mean", "drg0_sqrt", "RT", "min_flux")
-    numbers = {name: arrays[name].astype(float) for name in (*finite, "lb", "ub")}
+    finite = ("S", "log_conc_mean", "log_conc_sd", "drg0_mean", "drg0_sqrt", "RT", "min_flux", "flux_cost")
+    numbers = {name: arrays[name].astype(float) for name in (*finite, "lb", "ub", "flux_budget")}
     for name in finite:
         if not np.isfinite(numbers[name]).all():
             raise ValueError(f"{name} holds values that are not finite")
@@ -132,12 +137,14 @@ def _checked_problem(arrays: dict[str, Any]) -> Problem:
         raise ValueError(f"lb is missing or above ub for {listing(arrays['reactions'][crossed])}")
     if numbers["RT"] <= 0 or numbers["min_flux"].min() <= 0 or (numbers["log_conc_sd"] < 0).any():
         raise ValueError("RT and min_flux must be positive, and log_conc_sd not negative")
+    if (numbers["flux_cost"] < 0).any() or not numbers["flux_budget"].item() > 0:
+        raise ValueError("flux_budget must be positive, and flux_cost not negative")
     typed: dict[str, Any] = {
         **numbers,
         **{name: arrays[name].astype(str) for name in ("reactions", "metabolites")},
         **{name: arrays[name].astype(np.intp) for name in ("gamma", "thermo_metabolites")},
         **{name: arrays[name].astype(bool) for name in flags},
         "S": sparse.csc_array(numbers["S"]),
-        "RT": numbers["RT"].item(),
+        **{name: numbers[name].item() for name in ("RT", "flux_budget")},
     }
     return Problem(**typed)
