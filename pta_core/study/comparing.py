@@ -115,5 +115,5 @@ def compare_methods(sampling: Sampling, options: SamplingOptions, monitor: Monit
     condition = (
         case.study.record.conditions[case.condition] if isinstance(case, StudyCase) else Condition()
     )
-    tables, notes = score(sampling.tables() | baselines.tables(), condition)
+    tables, notes = score(sampling.tables() | baselines.tables(), condition, case.network)
     return Comparison(sampling, baselines, **tables, notes=notes)

@@ -36,6 +36,7 @@ class Import:
     kind: str
     values: dict[str, Any]  # by model id
     rows: pd.DataFrame  # cell, label, written, id, used, note
+    held_out: bool  # only to score predictions against
 
     @property
     def unused(self) -> pd.DataFrame:
@@ -48,23 +49,23 @@ class Import:
                 energy for energy in study.settings.energies if energy.reaction not in self.values
             ]
             return study.with_settings(energies=[*kept, *self.values.values()])
+        if self.held_out:
+            others = study.record.conditions[condition].held_out
+            values = getattr(others, self.kind) | self.values
+            return study.with_condition(condition, held_out=others.but(**{self.kind: values}))
         before = getattr(study.record.conditions.get(condition), self.kind, {})
         return study.with_condition(condition, **{self.kind: before | self.values})
-
-    def held_out_in(self, study: Study, condition: str) -> Study:
-        """Like `into`, but only to score predictions against."""
-        before = study.record.conditions[condition].held_out
-        held_out = before.but(**{self.kind: getattr(before, self.kind) | self.values})
-        return study.with_condition(condition, held_out=held_out)
-
 
 class Importer:
     """Reads one table for one study. `table` is there to preview even where `read` refuses."""
 
-    def __init__(self, study: Study, kind: str, file: TableFile, choices: Choices) -> None:
+    def __init__(self, study: Study, kind: str, file: TableFile, choices: Choices, held_out: bool = False) -> None:
         self._study, self._kind, self._choices = study, kind, choices
-        labels = MetaboliteLabels if kind == "concentrations" else ReactionLabels
-        self._labels = labels(study, choices.aliases)
+        self._held_out, self._labels = held_out, (
+            MetaboliteLabels(study, choices.aliases)
+            if kind == "concentrations"
+            else ReactionLabels(study, choices.aliases, lumped_too=held_out)
+        )
         self.table: Table = read_table(file, choices, self._labels.knows)
 
     def read(self, condition: str | None = None) -> Import:
@@ -99,7 +100,8 @@ class Importer:
                 f"{listing(unknown, 4) or 'no usable number'}. Use the model's ids or names, or "
                 "choose the label column."
             )
-        if unknown and self._kind != "concentrations" and not self._choices.skip_unknown:
+        optional = self._kind == "concentrations" or self._held_out or self._choices.skip_unknown
+        if unknown and not optional:
             raise InputError(
                 f"{self.table.name} names reactions that cannot be used: {listing(unknown, 5)}. "
                 "Correct them, or leave them out (option skip_unknown=true)."
@@ -130,6 +132,7 @@ class Importer:
             self._kind,
             values,
             pd.DataFrame([(cell, *row) for cell, row in rows.items()], columns=columns),
+            self._held_out,
         )
 
     def _why_unused(self, reading: Reading) -> str:
@@ -198,7 +201,8 @@ class Importer:
         return assumed, f"no error given, so the sd of its logarithm is taken as {UNSTATED_LOG_SD}"
 
     def _rate(self, key: str, group: list[Reading]) -> tuple[Rate, str]:
-        one, reaction = _pooled(group), self._study.network.reactions[key]
+        one = _pooled(group)
+        reaction = self._study.network.reactions.get(key) or self._study.original.reactions[key]
         secretes = reaction.is_boundary and one.value * sum(reaction.stoichiometry.values()) < 0
         if secretes and re.search(
             r"uptake|consum", f"{one.remarks} {one.condition}", re.IGNORECASE

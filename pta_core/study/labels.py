@@ -123,8 +123,11 @@ class MetaboliteLabels:
 
 
 class ReactionLabels:
-    def __init__(self, study: Study, aliases: Mapping[str, str]) -> None:
+    def __init__(self, study: Study, aliases: Mapping[str, str], lumped_too: bool) -> None:
         self._reactions, self._aliases = study.network.reactions, aliases
+        if lumped_too:
+            members = study.network.origins.keys() & study.original.reactions.keys()
+            self._reactions = {key: study.original.reactions[key] for key in sorted(members)} | self._reactions
         require_known("reaction", aliases.values(), self._reactions)
         self._index: dict[str, dict[str, list[str]]] = {
             "id": defaultdict(list),

@@ -73,9 +73,9 @@ def with_tables(
     condition, rows = study.condition_name(None), []
     for name, path in files.items():
         kind = name.removeprefix("held_out_")
-        importer = Importer(study, kind, TableFile.at(path), choices.get(name, Choices()))
+        importer = Importer(study, kind, TableFile.at(path), choices.get(name, Choices()), kind != name)
         found = importer.read(table_condition)
-        study = (found.into if kind == name else found.held_out_in)(study, condition)
+        study = found.into(study, condition)
         rows.append(found.rows.assign(table=name))
     return replace(study, table_rows=pd.concat(rows, ignore_index=True)) if rows else study
 

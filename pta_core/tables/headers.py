@@ -10,7 +10,8 @@ from pta_core.tables.units import split_unit
 _ROLE_WORDS = {
     "replicate": r"(?:biological |technical )?(?:replicates?|replica|repl?|run|batch)"
     r"|technical|biological",
-    "unused": r"^(?:n|p|nr|no|index|unnamed \d+)$|p value|cv|rsd|notes?|comments?|remarks?",
+    "unused": r"^(?:n|p|nr|no|index|unnamed \d+)$|p value|cv|rsd|notes?|comments?|remarks?"
+    r"|^(?:is|has) .+",
     "sd": r"sd|s d|se|sem|std err(?:or)?|standard errors?|std(?: ?dev)?|stdev|st dev|sigma|"
     r"standard "
     r"deviations?|uncertainty|error|±",

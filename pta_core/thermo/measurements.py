@@ -51,6 +51,12 @@ class Rate(Record):
             )
         return self
 
+    def over(self, ratio: float) -> "Rate":
+        """This rate divided by a number of either sign."""
+        mean, sd, *ends = (None if v is None else v / ratio for v in (self.mean, self.sd, self.lower, self.upper))
+        lower, upper = ends if ratio > 0 else ends[::-1]
+        return Rate(mean=mean, sd=sd and abs(sd), lower=lower, upper=upper)
+
     def bounds(self, reaction: Reaction) -> tuple[float, float]:
         """What takes the place of the reaction's own bounds."""
         if self.mean is None or self.lower is not None or self.upper is not None:

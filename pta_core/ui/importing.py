@@ -49,7 +49,7 @@ def _preview(work: Workspace, kind: str, file: TableFile, held_out: bool) -> Non
         _meaning(work, kind) | _columns(letters) | {"sheet": sheet, "skip_unknown": True}
     )
     with st.spinner("Reading the table"):
-        importer = Importer(work.study, kind, file, Choices(**chosen))
+        importer = Importer(work.study, kind, file, Choices(**chosen), held_out)
     layout, conditions = importer.table.layout, importer.table.conditions
     labels = "the headers" if layout.wide else ", ".join(c.caption for c in layout.having("label"))
     st.caption(plain(f"The header is row {layout.header_row}. Names come from {labels}."))
@@ -71,9 +71,8 @@ def _preview(work: Workspace, kind: str, file: TableFile, held_out: bool) -> Non
     st.dataframe(found.rows.sort_values("used", kind="stable"), hide_index=True, height=260)
 
     def use() -> None:
-        add = found.held_out_in if held_out else found.into
         if work.change(
-            lambda study: add(study, work.condition), f"Added {len(found.values)} {kind}."
+            lambda study: found.into(study, work.condition), f"Added {len(found.values)} {kind}."
         ):
             work.folder.keep_input(file.name, file.data)
             st.session_state.imports += 1
