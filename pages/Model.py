@@ -8,6 +8,7 @@ from pta_core.ui.chemistry import show_compartments, show_matches, show_scope
 from pta_core.ui.editing import edit_form
 from pta_core.ui.frame import Workspace, chart, link, page, plain, section, workspace
 from pta_core.ui.history import show_history
+from pta_core.ui.reducing import show_reduction
 from pta_core.ui.tables import show_table
 
 
@@ -18,7 +19,7 @@ def show_overview(work: Workspace) -> None:
     reactions = network.reactions.values()
     columns = st.columns(4)
     columns[0].metric("Reactions", f"{len(reactions):,}")
-    columns[1].metric("Metabolites", f"{len(network.metabolites):,}")
+    columns[1].metric("Metabolites", f"{sum(map(bool, network.reactions_of.values())):,}")
     columns[2].metric("Compartments", len(network.compartments))
     optimum = (
         "infeasible"
@@ -56,6 +57,7 @@ SECTIONS = {
     "Compartments": show_compartments,
     "Compounds": show_matches,
     "Scope": show_scope,
+    "Reduce": show_reduction,
     "Edit": edit_form,
     "History and export": show_history,
 }

@@ -3,9 +3,53 @@ import streamlit as st
 from pta_core.jobs.launch import launch
 from pta_core.jobs.runs import Run
 from pta_core.sampling.options import DEVICES, SamplingOptions
+from pta_core.study.record import PAPER_METHOD, Settings
 from pta_core.ui.frame import Workspace, link, page, plain, workspace
 from pta_core.ui.runs import follow, is_running, latest_sampling, warn_of
 from pta_core.ui.samples import show_samples
+
+
+def method_switches(work: Workspace) -> None:
+    settings, key = work.study.settings, work.study.fingerprint(work.condition)
+
+    def save() -> None:
+        chosen = {
+            "prior": "compound" if st.session_state[f"prior-{key}"] else "paper",
+            "flux_budget": st.session_state[f"budget-{key}"],
+        }
+        work.change(lambda study: study.with_settings(**chosen))
+
+    as_paper = settings == settings.but(**PAPER_METHOD)
+    defaults = {name: getattr(Settings(), name) for name in PAPER_METHOD}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle(
+            "The paper's exact method",
+            as_paper,
+            key=f"paper-{key}",
+            on_change=work.save,
+            args=(lambda study: study.with_settings(**(defaults if as_paper else PAPER_METHOD)),),
+            help="Off, sampling also has priors by compound and a flux budget, which predict E. "
+            "coli better.",
+        )
+        with st.popover("Priors and budget"):
+            st.toggle(
+                "Priors by compound",
+                settings.prior == "compound",
+                key=f"prior-{key}",
+                on_change=save,
+                help="From each compound's class and the number of reactions that use it.",
+            )
+            st.number_input(
+                "Flux budget",
+                1.01,
+                value=settings.flux_budget,
+                step=0.1,
+                key=f"budget-{key}",
+                on_change=save,
+                placeholder="None",
+                help="The most total enzymatic flux, in multiples of the least. It applies where "
+                "the growth rate is given.",
+            )
 
 
 def sampling_form(work: Workspace) -> None:
@@ -58,6 +102,7 @@ with page("Sampling"):
         st.error("This condition is infeasible, so there is nothing to sample.")
         link("Assessment", "See its conflicts and repair them")
     elif not is_running(newest):
+        method_switches(work)
         sampling_form(work)
     follow(newest)
 
@@ -73,5 +118,8 @@ with page("Sampling"):
             if run != newest:
                 st.info("These results are from an earlier run on the same inputs.")
             st.success(plain(run.summary["verdict"]))
+        with st.expander("What this rests on"):
+            for note in run.summary["assumptions"]:
+                st.markdown(f"- {plain(note)}")
         link("Flux modes", "Next: explore the flux modes")
         show_samples(run)

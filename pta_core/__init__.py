@@ -6,7 +6,7 @@ from typing import Any
 _HOMES = {
     "api": (
         *("load", "assess", "sample", "sample_uniformly", "optimise", "compare", "contrast"),
-        *("save", "export"),
+        *("reduce", "save", "export"),
     ),
     "errors": ("PtaError", "InputError", "InfeasibleError", "TimeLimitError"),
     "network.edits": (

@@ -11,16 +11,18 @@ from pta_core.errors import InputError
 from pta_core.exploration.effects import SAMPLED_TABLES
 from pta_core.exploration.effects import contrast as contrast_tables
 from pta_core.folders import replacing, write_text
-from pta_core.network.edits import Exempt
-from pta_core.network.export import compressed_if_named
+from pta_core.network.edits import Exempt, Reduce
+from pta_core.network.export import compressed_if_named, export_format
 from pta_core.network.model import require_known
 from pta_core.progress import Monitor, Progress
 from pta_core.sampling.options import SamplingOptions
 from pta_core.study.assessment import Assessment, assess_case
 from pta_core.study.cases import Case, ProblemCase, StudyCase
-from pta_core.study.history import change_log, export_sbml
+from pta_core.study.history import change_log, export_model
 from pta_core.study.optimising import OPTIMISING_SECONDS, Optima, Question, answer
 from pta_core.study.outputs import Result, read_summary, write_result
+from pta_core.study.record import PAPER_METHOD
+from pta_core.study.reducing import Protection, reaction_map, reduction, with_steady_states
 from pta_core.study.settings_tables import with_compartments, with_matches
 from pta_core.study.sources import open_source, with_condition_chosen, with_tables
 from pta_core.study.study import Study
@@ -54,6 +56,7 @@ def load(
     condition: str | None = None,
     medium: str | None = None,
     exempt: Sequence[str] = (),
+    paper_method: bool = False,
     **settings: object,
 ) -> Study | Problem:
     """Open a model, a study, a numerical problem or `example:NAME`. No file is changed.
@@ -72,9 +75,11 @@ def load(
         "M9" or "M9-anaerobic".
     exempt
         Reactions to leave without thermodynamic constraint.
+    paper_method
+        Sample exactly as Gollub et al. do: one prior for all compounds, and no flux budget.
     settings
         Any of `preset`, `temperature_K`, `only_compartments`, `only_subsystems`, `confidence`,
-        `z_threshold`, `protected` and `energies_ph`.
+        `z_threshold`, `protected`, `energies_ph`, `prior` and `flux_budget`.
     """
     study = open_source(source)
     given = {"concentrations": concentrations, "rates": rates, "energies": energies}
@@ -87,7 +92,7 @@ def load(
                 "name a model."
             )
         return study
-    study = study.with_settings(**settings)
+    study = study.with_settings(**(PAPER_METHOD if paper_method else {}) | settings)
     require_known(
         "reaction", study.settings.protected, study.original.reactions | study.network.reactions
     )
@@ -228,19 +233,46 @@ def save(result: Result, folder: File) -> None:
     write_result(result, Path(folder))
 
 
+def reduce(
+    source: Study | File,
+    *,
+    keep_subsystems: Sequence[str] = (),
+    keep_reactions: Sequence[str] = (),
+    keep_metabolites: Sequence[str] = (),
+    repair: bool = False,
+    progress: Listener | None = None,
+) -> Study:
+    """The study with one more edit, which prunes its model and lumps the chains that are left.
+
+    Every condition keeps its rates and its best growth. Without `keep_subsystems`, carbon, amino
+    acid and nucleotide metabolism are kept. `repair` first mends rates that have no steady state.
+    """
+    study = source if isinstance(source, Study) else open_source(source)
+    if isinstance(study, Problem):
+        raise InputError("A numerical problem is not a model. Name a study or a model file.")
+    if repair:
+        study = with_steady_states(study)
+    protection = Protection(
+        subsystems=list(keep_subsystems) or None,
+        reactions=list(keep_reactions),
+        metabolites=list(keep_metabolites),
+    )
+    return study.with_edits([reduction(study, protection, Monitor(listener=progress))])
+
+
 def export(study: Study, path: File) -> None:
-    """Write the curated model as SBML, and its change log beside it as NAME-changes.csv."""
+    """Write the curated model, and its change log beside it as NAME-changes.csv.
+
+    A reduced model also gets NAME-reactions.csv, which says what became of each reaction.
+    """
     path = Path(path)
-    if not path.name.lower().removesuffix(".gz").endswith((".xml", ".sbml")):
-        raise InputError(f"{path.name} is no name for an SBML file. End it in .xml or .xml.gz.")
-    if path.resolve() == study.model_path.resolve():
-        raise InputError(
-            f"{path.name} is the original model, which is never overwritten. Choose another name."
-        )
+    kind = export_format(path, study.model_path)
     with replacing(path) as draft:
-        draft.write_bytes(compressed_if_named(path, export_sbml(study)))
+        draft.write_bytes(compressed_if_named(path, export_model(study, kind)))
     stem = Path(path.name.removesuffix(".gz")).stem
     write_text(path.with_name(f"{stem}-changes.csv"), to_csv(change_log(study)))
+    if study.changes(Reduce):
+        write_text(path.with_name(f"{stem}-reactions.csv"), to_csv(reaction_map(study)))
 
 
 def _case(source: Study | Problem | File, condition: str | None) -> Case:

@@ -159,6 +159,36 @@ def export(
     print(f"Wrote {out}, with {len(study.record.edits)} edits.")
 
 
+@app.command()
+@taking_inputs
+def reduce(
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option(help="The SBML or JSON file to write.")],
+    keep_subsystem: Annotated[
+        Ids, typer.Option(help="By default, those of carbon, amino acids and nucleotides.")
+    ] = None,
+    keep_reaction: Annotated[Ids, typer.Option(help="Repeatable, like the other two.")] = None,
+    keep_metabolite: Annotated[Ids, typer.Option(help="Some reaction of it stays.")] = None,
+) -> None:
+    """A smaller model that keeps chosen parts, the given rates and the best growth."""
+    from pta_core.network.export import export_format
+
+    export_format(out, Path(inputs.source))
+    before = inputs.load()
+    study = pta_core.reduce(
+        before,
+        keep_subsystems=keep_subsystem or (),
+        keep_reactions=keep_reaction or (),
+        keep_metabolites=keep_metabolite or (),
+        repair=inputs.repair,
+        progress=_reporter(),
+    )
+    pta_core.export(study, out)
+    for edit in study.record.edits[len(before.record.edits) :]:
+        print(f"Edit: {edit.change.describe()}. {edit.note}")
+    print(f"Wrote {out}, with {len(study.network.reactions):,} reactions.")
+
+
 def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options: object) -> None:
     from pta_core.study.outputs import earlier_results, write_outputs
 

@@ -71,6 +71,13 @@ class Inputs:
     protect: Annotated[
         list[str] | None, _setting("Keep repairs off this reaction and its rate.")
     ] = None
+    paper_method: Annotated[
+        bool, _setting("Sample with one prior for all, and no flux budget.", "--paper-method")
+    ] = False
+    prior: Annotated[str | None, _setting("For sampling: compound (default) or paper.")] = None
+    flux_budget: Annotated[
+        float | None, _setting("For sampling: the most total flux, in multiples of the least.")
+    ] = None
     repair: Annotated[
         bool, _setting("Apply the least changes that make it feasible, and list them.", "--repair")
     ] = False
@@ -90,6 +97,8 @@ class Inputs:
             "only_subsystems": self.only_subsystem,
             "protected": self.protect,
             "energies_ph": self.energies_ph,
+            "prior": self.prior and self.prior.lower(),
+            "flux_budget": self.flux_budget,
         }
         return pta_core.load(
             self.source,
@@ -99,6 +108,7 @@ class Inputs:
             },
             choices={kind: parse_choices(getattr(self, f"{kind}_option") or ()) for kind in _KINDS},
             exempt=self.exempt or (),
+            paper_method=self.paper_method,
             **{name: value for name, value in settings.items() if value is not None},
         )
 

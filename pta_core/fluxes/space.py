@@ -7,14 +7,14 @@ import numpy as np
 import scipy.linalg
 from scipy import sparse
 
-from pta_core.errors import InfeasibleError, SolverError
+from pta_core.errors import SolverError
 from pta_core.fluxes.rounding import Frame, round_polytope
 from pta_core.network.coupling import find_chains
 from pta_core.network.model import capped
 from pta_core.network.variability import flux_ranges
 from pta_core.numerics.arrays import Floats, Indices
 from pta_core.progress import Monitor
-from pta_core.solvers.linear import TOLERANCE, LinearProgram
+from pta_core.solvers.linear import TOLERANCE
 
 _FIXED_BELOW = 3 * TOLERANCE
 
@@ -102,5 +102,3 @@ def _null_space(S: sparse.csc_array, width: Floats) -> Floats:
     basis = np.zeros((len(width), vectors.shape[1]))
     basis[free] = vectors * width[free, None]
     return basis
-
-

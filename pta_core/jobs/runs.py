@@ -25,11 +25,12 @@ from pta_core.study.draw_files import read_draws
 from pta_core.study.optimising import Question
 from pta_core.study.outputs import read_summary
 from pta_core.study.record import StudyRecord
+from pta_core.study.reducing import Protection
 from pta_core.study.store import StudyFolder
 from pta_core.study.study import Study
 from pta_core.tables.export import from_csv
 
-Kind = Literal["assess", "fixes", "sample", "baselines", "optimise"]
+Kind = Literal["assess", "fixes", "sample", "baselines", "optimise", "reduce"]
 State = Literal["running", "finished", "failed", "cancelled", "interrupted"]
 _START_SECONDS = 60  # for a new process to take its lock
 _KEPT = 40  # of each kind but sampling, which is too dear to throw away
@@ -44,6 +45,7 @@ class Request(Record):
     target: str | int | None = None
     sampling: SamplingOptions = SamplingOptions()
     question: Question | None = None
+    protection: Protection | None = None
     max_seconds: float | None = None
 
 

@@ -17,6 +17,8 @@ from pta_core.study.cases import StudyCase
 from pta_core.study.curating import Curator, Trial
 from pta_core.study.optimising import answer
 from pta_core.study.outputs import write_result
+from pta_core.study.record import Edit
+from pta_core.study.reducing import reduction
 from pta_core.study.snapshots import read_assessment, read_memory, write_assessment
 from pta_core.study.study import Study
 
@@ -78,18 +80,23 @@ def _assess(run: Run, monitor: Monitor) -> None:
     )
     if assessment.applied:
         assert isinstance(assessment.case, StudyCase)
-        edits = assessment.case.study.record.edits[len(case.study.record.edits) :]
-
-        def add_repairs(study: Study) -> Study:
-            if run.cancelled or study.fingerprint(case.condition) != request.inputs:
-                raise InputError(
-                    "The study changed meanwhile, so the repairs were not applied. Assess it again."
-                )
-            return study.with_edits(edits)
-
-        run.study_folder.update(add_repairs)
+        _add_edits(run, assessment.case.study.record.edits[len(case.study.record.edits) :])
         run.set_inputs(assessment.case.study, request)
     write_assessment(_remember(run, assessment), run.path)
+
+
+def _reduce(run: Run, monitor: Monitor) -> None:
+    assert run.request.protection
+    _add_edits(run, [reduction(run.case.study, run.request.protection, monitor)])
+
+
+def _add_edits(run: Run, edits: list[Edit]) -> None:
+    def add(study: Study) -> Study:
+        if run.cancelled or study.fingerprint(run.request.condition) != run.request.inputs:
+            raise InputError("The study changed meanwhile, so nothing was applied. Run it again.")
+        return study.with_edits(edits)
+
+    run.study_folder.update(add)
 
 
 def _try_fixes(run: Run, monitor: Monitor) -> None:
@@ -132,4 +139,5 @@ _STEPS = {
     "sample": _sample,
     "baselines": _find_baselines,
     "optimise": _optimise,
+    "reduce": _reduce,
 }

@@ -238,7 +238,9 @@ def net_stoichiometry(network: Network, ratios: dict[str, float]) -> dict[str, f
     for key, ratio in ratios.items():
         for metabolite, coefficient in network.reactions[key].stoichiometry.items():
             terms[metabolite].append(ratio * coefficient)
-    return {key: sum(own) for key, own in terms.items() if abs(sum(own)) > 1e-9 * max(map(abs, own))}
+    return {
+        key: sum(own) for key, own in terms.items() if abs(sum(own)) > 1e-9 * max(map(abs, own))
+    }
 
 
 def net_reaction(network: Network, key: str, name: str, ratios: dict[str, float]) -> Reaction:

@@ -1,19 +1,21 @@
-"""The curated model as SBML: the user's own file, with only the edited reactions changed."""
+"""The curated model as a file: the user's own file, with only the edited reactions changed."""
 
 import gzip
 import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
-from pta_core.network.files import quiet_cobra, read_cobra_model
+from pta_core.errors import InputError
+from pta_core.network.files import FORMATS, MEMBERS_NOTE, quiet_cobra, read_cobra_model
 from pta_core.network.model import Network, Reaction
 
 
-def curated_sbml(
-    path: Path, original: Network, curated: Network, notes: dict[str, list[str]]
+def curated_file(
+    path: Path, original: Network, curated: Network, notes: dict[str, list[str]], kind: str
 ) -> bytes:
-    """`notes` are added to the reactions that they name."""
+    """As "SBML" or "JSON". `notes` are added to the reactions that they name."""
     with quiet_cobra():
         import cobra
 
@@ -30,12 +32,29 @@ def curated_sbml(
                 _rewrite(target, reaction, model)
             if key in notes:
                 target.notes["PTA Workbench"] = " | ".join(notes[key]).translate(_NOT_MARKUP)
+        before, after = original.reactions_of, curated.reactions_of
+        model.remove_metabolites([m for m in model.metabolites if before[m.id] and not after[m.id]])
+        if kind == "JSON":
+            return str(cobra.io.to_json(model)).encode()
         text = io.StringIO()
         cobra.io.write_sbml_model(model, text, f_replace=rules)
     return text.getvalue().encode()
 
 
 _NOT_MARKUP = str.maketrans({"<": "&lt;", ">": "&gt;", "&": "&amp;", "\n": " "})
+
+
+def export_format(path: Path, original: Path) -> str:
+    kind = FORMATS.get(path.name.lower().removesuffix(".gz").rpartition(".")[2], "")
+    if kind not in ("SBML", "JSON"):
+        raise InputError(
+            f"{path.name} is no name for an SBML or JSON file. End it in .xml, .xml.gz or .json."
+        )
+    if path.resolve() == original.resolve():
+        raise InputError(
+            f"{path.name} is the original model, which is never overwritten. Choose another name."
+        )
+    return kind
 
 
 def compressed_if_named(path: Path, data: bytes) -> bytes:
@@ -49,6 +68,8 @@ def _rewrite(target: Any, reaction: Reaction, model: Any) -> None:
     target.add_metabolites(
         {model.metabolites.get_by_id(key): n for key, n in terms.items()}, combine=False
     )
+    if reaction.members:
+        target.notes[MEMBERS_NOTE] = urlencode(reaction.members).replace("&", " ")
     if target.gene_reaction_rule != reaction.gene_rule:
         target.gene_reaction_rule = reaction.gene_rule
     if reaction.objective and not target.objective_coefficient:

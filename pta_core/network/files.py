@@ -12,6 +12,7 @@ from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 from xml.parsers import expat
 
 from pydantic import TypeAdapter
@@ -29,6 +30,7 @@ FORMATS = {
     "yml": "YAML",
     "mat": "MAT",
 }
+MEMBERS_NOTE = "Lumped from"  # as ID=RATIO, with spaces between
 _NETWORK = TypeAdapter(Network)
 
 
@@ -176,6 +178,7 @@ def _to_network(model: Any, path: Path) -> Network:
             str(r.subsystem or group.get(r.id) or r.notes.get("SUBSYSTEM", "")),
             objective.get(r.id, 0.0),
             r.gene_reaction_rule,
+            _members(r, path),
         )
         for r in model.reactions
     }
@@ -194,6 +197,17 @@ def _to_network(model: Any, path: Path) -> Network:
     return Network(
         str(model.id or path.name.partition(".")[0]), compartments, metabolites, reactions
     )
+
+
+def _members(reaction: Any, path: Path) -> dict[str, float]:
+    note = str(reaction.notes.get(MEMBERS_NOTE, ""))
+    try:
+        return {key: float(ratio) for key, ratio in parse_qsl(note, separator=" ")}
+    except ValueError as error:
+        raise InputError(
+            f"{reaction.id} in {path.name} has the note {MEMBERS_NOTE!r}, but not as ID=RATIO. "
+            "Correct or delete the note."
+        ) from error
 
 
 def _to_metabolite(metabolite: Any, charged: bool) -> Metabolite:

@@ -91,8 +91,10 @@ def _function(S: sparse.csc_array, lower: Floats, upper: Floats) -> _Function:
     return _Function(program, lower, upper, program.point())
 
 
-def _directions(S: sparse.csc_array, bounds: Bounds, reach: Floats, monitor: Monitor) -> list[_Function]:
-    """Pack the directions that have some reach into a few functions, each in the first that fits."""
+def _directions(
+    S: sparse.csc_array, bounds: Bounds, reach: Floats, monitor: Monitor
+) -> list[_Function]:
+    """Pack the directions that have some reach into a few functions, by first fit."""
     functions: list[_Function] = []
     wanted = np.argwhere(reach > 1e-6)
     for done, (side, chain) in enumerate(wanted):

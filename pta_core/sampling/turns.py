@@ -11,6 +11,7 @@ from pta_core.thermo.orthants import Clauses
 _DRAWS_TRIED = 12
 _SETS_KEPT = 2
 _LARGEST_TURN = 100
+_SPLITS, _SAME_SPLIT, _JUMP_SIZES = 3, 0.9, (0.6, 1.0, 1.6)
 
 
 def joint_turns(
@@ -39,6 +40,31 @@ def joint_turns(
                 size = np.abs(drg[np.ix_(draws, turned)]).mean(axis=0) + overshoot[turned]
                 turns.setdefault(key, (reversible[turned], signs[draws[0], turned] * size))
     return list(turns.values())
+
+
+def mode_jumps(drg: Floats, slowness: Floats) -> list[tuple[Indices, Floats]]:
+    """For the slowest directions, the changes of ΔrG' that part the draws on their two sides.
+
+    A turn can also need room at the walls of one-way reactions, which no clause tells of.
+    """
+    jumps, splits = [], np.zeros((0, len(drg)))
+    for reaction in np.argsort(-slowness):
+        forward = drg[:, reaction] < 0
+        if min(forward.sum(), (~forward).sum()) < _DRAWS_TRIED:
+            continue
+        split = (forward - forward.mean()) / forward.std()
+        if (np.abs(splits @ split) > _SAME_SPLIT * len(drg)).any():
+            continue
+        splits = np.vstack([splits, split])
+        first, second = drg[forward], drg[~forward]
+        shift = first.mean(axis=0) - second.mean(axis=0)
+        size = np.abs(shift) / np.sqrt((first.var(axis=0) + second.var(axis=0)) / 2 + 1e-12)
+        for least in _JUMP_SIZES:
+            if len(moved := np.flatnonzero(size > least)):
+                jumps.append((moved, shift[moved]))
+        if len(splits) == _SPLITS:
+            break
+    return jumps
 
 
 def _turn(clauses: Clauses, signs: Signs, reaction: int, effort: Floats) -> Indices:

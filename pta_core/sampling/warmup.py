@@ -7,7 +7,7 @@ from pta_core.sampling.convergence import slowness
 from pta_core.sampling.directions import DirectionFinder
 from pta_core.sampling.draws import Draws
 from pta_core.sampling.ensemble import Ensemble
-from pta_core.sampling.turns import joint_turns
+from pta_core.sampling.turns import joint_turns, mode_jumps
 
 _WINDOW = 24  # draws per round
 _CHECK_EVERY = 4
@@ -54,7 +54,8 @@ class WarmUp:
         self._round += 1
         space = self._ensemble.space
         drg = space.energies(self._draws.positions.reshape(-1, space.n_dimensions))
-        directions = self._finder.fit(drg, joint_turns(space, drg, self._rng))
+        turns = joint_turns(space, drg, self._rng) + mode_jumps(drg, self._slowness)
+        directions = self._finder.fit(drg, turns)
         schedule = directions.schedule(self._slowness, self._turnable, self._rng)
         self._ensemble.use(directions, schedule)
         parts: list[Draws] = []

@@ -1,13 +1,14 @@
 """Studies that come with the product, built on the models that are installed with cobra."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from pta_core.errors import InputError, listing
 from pta_core.network.edits import SetBounds
 from pta_core.network.files import bundled_model
+from pta_core.study import ecoli
 from pta_core.study.record import Condition, Edit, StudyRecord
 from pta_core.study.study import Study
-from pta_core.thermo.measurements import Rate
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Example:
     description: str
     model: str
     conditions: dict[str, Condition]
-    edits: list[Edit] = field(default_factory=list)
+    edits: Callable[[], list[Edit]] = list
 
 
 _AS_PUBLISHED = {"as published": Condition(source="The bounds in the model's file.")}
@@ -25,25 +26,22 @@ EXAMPLES = {
         "E. coli core on glucose",
         "95 reactions (Orth et al. 2010), with measured growth and exchange rates. Takes seconds.",
         "textbook",
-        {
-            "glucose": Condition(
-                rates={
-                    "Biomass_Ecoli_core": Rate(mean=0.65, sd=0.01),
-                    "EX_glc__D_e": Rate(mean=-9.65, sd=0.04),
-                    "EX_ac_e": Rate(mean=6.83, sd=1.03),
-                },
-                medium="M9",
-                source="Rates of E. coli BW25113 on glucose: Gerosa et al. 2015, Cell Systems "
-                "1:270.",
-            )
-        },
-        [
+        {"glucose": ecoli.conditions("Biomass_Ecoli_core")["glucose"]},
+        lambda: [
             Edit(
                 change=SetBounds(reaction="FRD7", lower=0, upper=0),
                 note="Fumarate reductase serves anaerobic growth, and forms a forced cycle with "
                 "SUCDi. Undo this edit to see the cycle.",
             )
         ],
+    ),
+    "ecoli": Example(
+        "E. coli on six carbon sources",
+        "iJO1366, reduced and curated as in Gollub et al. (2021), with measured rates. Takes a "
+        "minute.",
+        "iJO1366",
+        ecoli.conditions("BIOMASS_Ec_iJO1366_core_53p95M"),
+        ecoli.recipe,
     ),
     "iJO1366": Example(
         "E. coli iJO1366",
@@ -62,14 +60,22 @@ EXAMPLES = {
 
 
 def example_study(name: str) -> Study:
+    """`ecoli-glucose` and the like are the example `ecoli` with one of its conditions."""
+    wanted = name.casefold()
+    if (substrate := wanted.removeprefix("ecoli-")) in ecoli.SUBSTRATES and substrate != wanted:
+        study = example_study("ecoli").with_record(name=f"E. coli on {substrate}")
+        for other in set(ecoli.SUBSTRATES) - {substrate}:
+            study = study.without_condition(other)
+        return study
     for key, example in EXAMPLES.items():
-        if key.casefold() == name.casefold():
+        if key.casefold() == wanted:
             path = bundled_model(example.model)
             record = StudyRecord(
                 name=example.title,
                 model_file=path.name,
                 conditions=example.conditions,
-                edits=example.edits,
+                edits=example.edits(),
             )
             return Study(path, record)
-    raise InputError(f"There is no example {name!r}. Choose one of {listing(EXAMPLES)}.")
+    names = [*EXAMPLES, *(f"ecoli-{substrate}" for substrate in ecoli.SUBSTRATES)]
+    raise InputError(f"There is no example {name!r}. Choose one of {listing(names, 20)}.")

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from pta_core.network.edits import Accept, LimitInCondition
-from pta_core.network.export import curated_sbml
+from pta_core.network.export import curated_file
 from pta_core.study.study import Study
 
 
@@ -24,10 +24,10 @@ def change_log(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["edit", "time", "item", "change", "condition", "note"])
 
 
-def export_sbml(study: Study) -> bytes:
+def export_model(study: Study, kind: str = "SBML") -> bytes:
     """The base model with its edits. A condition's rates and limits are not part of it."""
     notes = defaultdict(list)
     for edit in study.record.edits:
         if not isinstance(edit.change, Accept | LimitInCondition):
             notes[edit.change.reaction].append(f"{edit.change.describe()}. {edit.note}".strip())
-    return curated_sbml(study.model_path, study.original, study.network, notes)
+    return curated_file(study.model_path, study.original, study.network, notes, kind)

@@ -56,15 +56,21 @@ class Import:
         before = getattr(study.record.conditions.get(condition), self.kind, {})
         return study.with_condition(condition, **{self.kind: before | self.values})
 
+
 class Importer:
     """Reads one table for one study. `table` is there to preview even where `read` refuses."""
 
-    def __init__(self, study: Study, kind: str, file: TableFile, choices: Choices, held_out: bool = False) -> None:
+    def __init__(
+        self, study: Study, kind: str, file: TableFile, choices: Choices, held_out: bool = False
+    ) -> None:
         self._study, self._kind, self._choices = study, kind, choices
-        self._held_out, self._labels = held_out, (
-            MetaboliteLabels(study, choices.aliases)
-            if kind == "concentrations"
-            else ReactionLabels(study, choices.aliases, lumped_too=held_out)
+        self._held_out, self._labels = (
+            held_out,
+            (
+                MetaboliteLabels(study, choices.aliases)
+                if kind == "concentrations"
+                else ReactionLabels(study, choices.aliases, lumped_too=held_out)
+            ),
         )
         self.table: Table = read_table(file, choices, self._labels.knows)
 
@@ -201,9 +207,8 @@ class Importer:
         return assumed, f"no error given, so the sd of its logarithm is taken as {UNSTATED_LOG_SD}"
 
     def _rate(self, key: str, group: list[Reading]) -> tuple[Rate, str]:
-        one = _pooled(group)
-        reaction = self._study.network.reactions.get(key) or self._study.original.reactions[key]
-        secretes = reaction.is_boundary and one.value * sum(reaction.stoichiometry.values()) < 0
+        one, own = _pooled(group), self._study.network.reactions.get(key)  # none if it is lumped
+        secretes = own and own.is_boundary and one.value * sum(own.stoichiometry.values()) < 0
         if secretes and re.search(
             r"uptake|consum", f"{one.remarks} {one.condition}", re.IGNORECASE
         ):

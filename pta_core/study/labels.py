@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pta_core.errors import listing
 from pta_core.network.ids import bare_name, bigg_spellings, id_stem, plain_name
-from pta_core.network.model import require_known
+from pta_core.network.model import Reaction, require_known
 from pta_core.study.study import Study
 from pta_core.thermo.compartments import guess_roles
 
@@ -126,8 +126,8 @@ class ReactionLabels:
     def __init__(self, study: Study, aliases: Mapping[str, str], lumped_too: bool) -> None:
         self._reactions, self._aliases = study.network.reactions, aliases
         if lumped_too:
-            members = study.network.origins.keys() & study.original.reactions.keys()
-            self._reactions = {key: study.original.reactions[key] for key in sorted(members)} | self._reactions
+            members = {key: Reaction(key, {}, 0, 0) for key in study.network.origins}
+            self._reactions = members | self._reactions
         require_known("reaction", aliases.values(), self._reactions)
         self._index: dict[str, dict[str, list[str]]] = {
             "id": defaultdict(list),

@@ -22,7 +22,9 @@ _CHEAPEST_NODES = 200
 _SWITCH = "Use the paper's method (--paper-method)"
 
 
-def sampled_space(assessment: Assessment, monitor: Monitor) -> tuple[Space, Orthants, State, list[str]]:
+def sampled_space(
+    assessment: Assessment, monitor: Monitor
+) -> tuple[Space, Orthants, State, list[str]]:
     """What to sample, a state in it, and notes on how it differs from what was assessed.
 
     It starts afresh, so that the draws depend on the seed and not on how far the proof got.
@@ -60,7 +62,9 @@ def _state(space: Space, orthants: Orthants, monitor: Monitor) -> State:
 def _with_compound_priors(problem: Problem, case: StudyCase) -> Problem:
     free = ~problem.outside & ~problem.measured
     mean, sd = problem.log_conc_mean.copy(), problem.log_conc_sd.copy()
-    mean[free], sd[free] = compound_priors([case.study.matches[key] for key in problem.species[free]])
+    mean[free], sd[free] = compound_priors(
+        [case.study.matches[key] for key in problem.species[free]]
+    )
     return replace(problem, log_conc_mean=mean, log_conc_sd=sd)
 
 

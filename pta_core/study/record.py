@@ -15,7 +15,7 @@ from pta_core.thermo.space import CONFIDENCE
 
 FORMAT_VERSION = 2
 DEFAULT_CONDITION = "default"
-FLUX_BUDGET = 1.3
+FLUX_BUDGET = 1.1
 PAPER_METHOD = {"prior": "paper", "flux_budget": None}
 
 

@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from pta_core.curation.rates import explain_rates
-from pta_core.study.cases import repair_edit
-from pta_core.thermo.preparation import expected_energies
 from pta_core.errors import InfeasibleError, listing
 from pta_core.network.coupling import find_chains
 from pta_core.network.edits import Accept, Reduce, net_stoichiometry
@@ -19,8 +17,10 @@ from pta_core.network.pruning import Bounds, prune
 from pta_core.progress import Monitor
 from pta_core.records import Record
 from pta_core.solvers.linear import LinearProgram
+from pta_core.study.cases import repair_edit
 from pta_core.study.record import Edit
 from pta_core.study.study import Study
+from pta_core.thermo.preparation import expected_energies
 
 SHARE_OF_BEST = 0.99
 # Carbon, energy, amino acid and nucleotide metabolism, as BiGG and KEGG name them.
@@ -35,7 +35,7 @@ _CENTRAL = re.compile(
 class Protection(Record):
     """What a reduction must keep, besides each condition's rates and best growth."""
 
-    subsystems: list[str] = []  # none for those of carbon, amino acids and nucleotides
+    subsystems: list[str] | None = None  # None for those of carbon, amino acids and nucleotides
     reactions: list[str] = []
     metabolites: list[str] = []
 
@@ -57,11 +57,12 @@ def reduction(study: Study, protection: Protection, monitor: Monitor) -> Edit:
     """The edit that prunes the curated model, and lumps the unprotected chains that are left."""
     network, subsystem = study.network, subsystems_of(study.network)
     spelled = {name.casefold(): name for name in subsystem.values() if name}
-    chosen = [spelled.get(name.casefold(), name) for name in protection.subsystems]
+    chosen = [spelled.get(name.casefold(), name) for name in protection.subsystems or ()]
     require_known("subsystem", chosen, spelled.values())
     require_known("reaction", protection.reactions, network.reactions)
     require_known("metabolite", protection.metabolites, network.metabolites)
-    chosen = chosen or central_subsystems(network)
+    if protection.subsystems is None:
+        chosen = central_subsystems(network)
     reactions = {*protection.reactions, *_named_reactions(study)}
     reactions |= {key for key, name in subsystem.items() if name in chosen}
     measured = {key for c in study.record.conditions.values() for key in c.concentrations}
@@ -73,7 +74,9 @@ def reduction(study: Study, protection: Protection, monitor: Monitor) -> Edit:
         removed=ids[~keep].tolist(),
         lumps=_lumps(network.changed(remove=ids[~keep].tolist()), reactions, rows),
     )
-    borrowed = ", as iJO1366 assigns them" * (not any(r.subsystem for r in network.reactions.values()))
+    borrowed = ", as iJO1366 assigns them" * (
+        not any(r.subsystem for r in network.reactions.values())
+    )
     kept = f"the subsystems {listing(chosen, 40)}{borrowed}" if chosen else "no subsystem"
     note = f"Protects {kept}; and the rates and best growth of {listing(study.record.conditions)}."
     return Edit(change=change, note=note)
@@ -98,7 +101,9 @@ def _named_reactions(study: Study) -> set[str]:
     named = {key for condition in study.record.conditions.values() for key in condition.rates}
     for change in (*(edit.change for edit in study.record.edits), *study.settings.energies):
         named.add(change.item if isinstance(change, Accept) else change.reaction)
-    demanded = [r.id for r in study.network.reactions.values() if r.objective or r.lower > 0 or r.upper < 0]
+    demanded = [
+        r.id for r in study.network.reactions.values() if r.objective or r.lower > 0 or r.upper < 0
+    ]
     return {*named, *demanded, *study.settings.protected}
 
 
@@ -116,17 +121,26 @@ def _phenotypes(study: Study) -> list[Bounds]:
         lower, upper = np.where(gain != 0, study.network.bounds, network.bounds)
         best = LinearProgram(network.S, lower, upper).minimise(-gain)
         if best is not None and gain @ best > 0:
-            lower = np.where((gain > 0) & (best > 0), np.maximum(lower, SHARE_OF_BEST * best), lower)
-            upper = np.where((gain < 0) & (best < 0), np.minimum(upper, SHARE_OF_BEST * best), upper)
+            lower = np.where(
+                (gain > 0) & (best > 0), np.maximum(lower, SHARE_OF_BEST * best), lower
+            )
+            upper = np.where(
+                (gain < 0) & (best < 0), np.minimum(upper, SHARE_OF_BEST * best), upper
+            )
             phenotypes.append((lower, upper))
     return phenotypes
 
 
-def _lumps(network: Network, protected: set[str], rows: Sequence[int]) -> dict[str, dict[str, float]]:
+def _lumps(
+    network: Network, protected: set[str], rows: Sequence[int]
+) -> dict[str, dict[str, float]]:
     """Exchanges and biomass stay as they are, since they have no energy to add up."""
     reactions = list(network.reactions.values())
-    apart = {j for j, r in enumerate(reactions) if r.id in protected or r.is_boundary or r.is_biomass}
-    chains, groups = find_chains(network.S, apart, set(rows)), defaultdict(dict)
+    apart = {
+        j for j, r in enumerate(reactions) if r.id in protected or r.is_boundary or r.is_biomass
+    }
+    chains = find_chains(network.S, apart, set(rows))
+    groups: dict[int, dict[str, float]] = defaultdict(dict)
     for reaction, chain, ratio in zip(reactions, chains.chain, chains.ratio.tolist(), strict=True):
         groups[chain][reaction.id] = ratio
     lumps = {}
@@ -150,10 +164,13 @@ def reaction_map(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["reaction", "status", "now", "ratio"])
 
 
-def mapped_back(network: Network, shares: pd.DataFrame, fluxes: pd.DataFrame | None) -> pd.DataFrame:
+def mapped_back(
+    network: Network, shares: pd.DataFrame, fluxes: pd.DataFrame | None
+) -> pd.DataFrame:
     """Directions and fluxes under the ids that the reactions had before any lumping."""
     table = pd.DataFrame(
-        [(key, *place) for key, place in network.origins.items()], columns=["reaction", "now", "ratio"]
+        [(key, *place) for key, place in network.origins.items()],
+        columns=["reaction", "now", "ratio"],
     )
     own, along = shares.reindex(table.now), table.ratio.to_numpy() > 0
     table["p_forward"] = np.where(along, own.p_forward, own.p_backward)

@@ -12,6 +12,7 @@ import xarray as xr
 
 from pta_core.errors import InputError, TimeLimitError
 from pta_core.exploration.directions import flux_splits, next_measurements, separation
+from pta_core.exploration.effects import direction_shares
 from pta_core.exploration.marginals import marginal_modes
 from pta_core.fluxes.results import FluxSamples, check_flux_count, sample_fluxes
 from pta_core.numerics.arrays import one_blas_thread
@@ -24,7 +25,6 @@ from pta_core.study.draw_files import write_draws
 from pta_core.study.predicting import sampled_space
 from pta_core.study.reducing import mapped_back
 from pta_core.thermo.problem import Problem
-from pta_core.exploration.effects import direction_shares
 
 
 @dataclass(frozen=True, eq=False)

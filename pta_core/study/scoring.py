@@ -8,7 +8,9 @@ from pta_core.network.model import Network
 from pta_core.study.record import Condition
 
 
-def score(tables: Tables, condition: Condition, network: Network) -> tuple[dict[str, pd.DataFrame], list[str]]:
+def score(
+    tables: Tables, condition: Condition, network: Network
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """The comparison's tables, and notes on the measurements that are no test."""
     held_out, notes = condition.held_out, []
     rates = {key: rate for key, rate in held_out.rates.items() if key not in condition.rates}
@@ -30,5 +32,7 @@ def score(tables: Tables, condition: Condition, network: Network) -> tuple[dict[
         )
     # Of several reactions that are lumped into one, the last measured stands for it.
     places = network.origins | {key: (key, 1.0) for key in network.reactions}
-    rates = {places[key][0]: rate.over(places[key][1]) for key, rate in rates.items() if key in places}
+    rates = {
+        places[key][0]: rate.over(places[key][1]) for key, rate in rates.items() if key in places
+    }
     return compare(tables, rates, concentrations), notes

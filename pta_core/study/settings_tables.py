@@ -1,7 +1,6 @@
 """Compartment settings and compound overrides from tables."""
 
 from pta_core.errors import InputError
-from pta_core.network.model import require_known
 from pta_core.study.study import Study
 from pta_core.tables.grid import TableFile
 from pta_core.tables.plain import read_records

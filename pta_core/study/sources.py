@@ -73,7 +73,9 @@ def with_tables(
     condition, rows = study.condition_name(None), []
     for name, path in files.items():
         kind = name.removeprefix("held_out_")
-        importer = Importer(study, kind, TableFile.at(path), choices.get(name, Choices()), kind != name)
+        importer = Importer(
+            study, kind, TableFile.at(path), choices.get(name, Choices()), kind != name
+        )
         found = importer.read(table_condition)
         study = found.into(study, condition)
         rows.append(found.rows.assign(table=name))

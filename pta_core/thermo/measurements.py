@@ -53,7 +53,9 @@ class Rate(Record):
 
     def over(self, ratio: float) -> "Rate":
         """This rate divided by a number of either sign."""
-        mean, sd, *ends = (None if v is None else v / ratio for v in (self.mean, self.sd, self.lower, self.upper))
+        mean, sd, *ends = (
+            None if v is None else v / ratio for v in (self.mean, self.sd, self.lower, self.upper)
+        )
         lower, upper = ends if ratio > 0 else ends[::-1]
         return Rate(mean=mean, sd=sd and abs(sd), lower=lower, upper=upper)
 

@@ -21,7 +21,7 @@ _AROMATIC = 4  # rings and double bonds, those of phosphates aside
 
 
 def features(match: Match) -> list[float] | None:
-    """1, ln of its reactions in E. coli, amino acid, aromatic. None unless it is a known organic."""
+    """1, ln of its reactions in E. coli, amino acid, aromatic. None unless a known organic."""
     reactions = max((_connections().get(name, 0) for name in match.bigg), default=0)
     if not reactions or match.charge is None or len(match.formulas) != 1:
         return None

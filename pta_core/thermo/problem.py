@@ -127,7 +127,16 @@ def _checked_problem(arrays: dict[str, Any]) -> Problem:
             raise ValueError(f"{name} has shape {arrays[name].shape} but needs ({length},)")
     if len(arrays["drg0_sqrt"]) != len(gamma):
         raise ValueError(f"drg0_sqrt needs one row for each of gamma's {len(gamma)} reactions")
-    finite = ("S", "log_conc_mean", "log_conc_sd", "drg0_mean", "drg0_sqrt", "RT", "min_flux", "flux_cost")
+    finite = (
+        "S",
+        "log_conc_mean",
+        "log_conc_sd",
+        "drg0_mean",
+        "drg0_sqrt",
+        "RT",
+        "min_flux",
+        "flux_cost",
+    )
     numbers = {name: arrays[name].astype(float) for name in (*finite, "lb", "ub", "flux_budget")}
     for name in finite:
         if not np.isfinite(numbers[name]).all():

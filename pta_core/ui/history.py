@@ -8,7 +8,7 @@ import streamlit as st
 from pta_core.errors import listing
 from pta_core.figures.anomalies import before_and_after
 from pta_core.jobs.runs import Run
-from pta_core.study.history import change_log, export_sbml
+from pta_core.study.history import change_log, export_model
 from pta_core.study.record import Edit
 from pta_core.study.store import safe_name
 from pta_core.ui.fixes import edit_and_assess
@@ -24,7 +24,7 @@ def show_history(work: Workspace) -> None:
         options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"}
         st.download_button(
             "Curated model (SBML)",
-            partial(export_sbml, work.study),
+            partial(export_model, work.study),
             f"{name}-curated.xml",
             "application/xml",
             **options,

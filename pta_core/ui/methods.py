@@ -45,7 +45,9 @@ def show_methods(work: Workspace) -> None:
     if not (baselines := baselines_run(work, work.condition)):
         return
     tables = run.tables(*SAMPLED_TABLES) | baselines.tables("tmfa", "uniform_fluxes")
-    compared, notes = score(tables, work.study.record.conditions[work.condition], work.study.network)
+    compared, notes = score(
+        tables, work.study.record.conditions[work.condition], work.study.network
+    )
     for note in notes:
         st.info(note)
     parts = {"Directions": _directions, "Fluxes": _fluxes, "Concentrations": _concentrations}

@@ -57,6 +57,9 @@ def show_multimodal(work: Workspace, run: Run) -> None:
     with st.expander("All modes, and all fluxes"):
         show_table(table, "flux_modes")
         show_table(fluxes, "fluxes")
+        if run.has("original_reactions"):
+            st.caption("Under the ids that the reactions had before lumping:")
+            show_table(run.table("original_reactions"), "original_reactions")
 
 
 def show_split(work: Workspace, run: Run) -> None:
