@@ -7,26 +7,23 @@ open anomaly is applied again and again, through the library and then by clicks 
 """
 
 import os
-import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import cobra
 import numpy as np
-from playwright.sync_api import sync_playwright
 
 import pta_core as pta
 from pta_core.jobs.launch import launch
 from pta_core.jobs.work import assessment_of
 from pta_core.network.files import bundled_model
 
+from browser import dashboard
 from common import REFERENCE, command, start
 
-FIXES, PORT = 6, 8597
+FIXES = 6
 # The edit is counted, and the chart and the card are those of the new assessment.
 REDRAWN = """count => !document.body.innerText.includes(count)
     && [...document.querySelectorAll('h3')].some(
@@ -69,32 +66,17 @@ def through_the_library(folder):
 
 
 def through_the_page(folder):
-    options = ["--server.port", str(PORT), "--server.headless", "true"]
-    server = subprocess.Popen(
-        [sys.executable, "-m", "pta_core", *options],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    try:
-        time.sleep(5)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-            )
-            page = browser.new_page()
-            page.goto(f"http://127.0.0.1:{PORT}/Anomalies?study={folder.path.name}")
-            page.get_by_role("button", name="Assess").click()
-            for _ in range(FIXES):
-                page.locator(".st-key-fix-0").wait_for(timeout=60_000)
-                page.wait_for_timeout(1500)
-                count = page.get_by_text("Edits so far").inner_text()
-                began = time.perf_counter()
-                page.evaluate("document.querySelector('.st-key-fix-0 button').click()")
-                page.wait_for_function(REDRAWN, arg=count)
-                yield time.perf_counter() - began
-                page.wait_for_timeout(1000)
-    finally:
-        server.kill()
+    with dashboard(f"Anomalies?study={folder.path.name}") as page:
+        page.get_by_role("button", name="Assess").click()
+        for _ in range(FIXES):
+            page.locator(".st-key-fix-0").wait_for(timeout=60_000)
+            page.wait_for_timeout(1500)
+            count = page.get_by_text("Edits so far").inner_text()
+            began = time.perf_counter()
+            page.evaluate("document.querySelector('.st-key-fix-0 button').click()")
+            page.wait_for_function(REDRAWN, arg=count)
+            yield time.perf_counter() - began
+            page.wait_for_timeout(1000)
 
 
 start()

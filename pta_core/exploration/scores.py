@@ -22,7 +22,7 @@ def compare(
     """`tables` are those of a sampling run, with `tmfa` and `uniform_fluxes`."""
     reactions, metabolites = _reactions(tables, rates), _metabolites(tables, concentrations)
     rows = []
-    for method, title in METHODS.items():
+    for method, title in methods_in(reactions).items():
         found = {
             "directions": _direction_scores(reactions, method),
             "fluxes": _accuracy(reactions, method),
@@ -40,8 +40,16 @@ def compare(
     }
 
 
+def methods_in(reactions: pd.DataFrame) -> dict[str, str]:
+    """Those that have a result."""
+    return {
+        key: title for key, title in METHODS.items() if (reactions[f"{key}_direction"] != "").any()
+    }
+
+
 def _tmfa(tables: Tables, quantity: str) -> pd.DataFrame:
     ranges = tables["tmfa"][tables["tmfa"].quantity == quantity].set_index("item")
+    ranges = ranges[["lower", "upper"]].astype(float)
     return ranges.assign(mean=(ranges.lower + ranges.upper) / 2)[list(_INTERVAL)].add_prefix(
         "tmfa_"
     )
@@ -68,6 +76,7 @@ def _reactions(tables: Tables, rates: Mapping[str, Rate]) -> pd.DataFrame:
     forward, backward = table.tmfa_upper > BLOCKED_BELOW, table.tmfa_lower < -BLOCKED_BELOW
     table["tmfa_direction"] = call(1.0 * (forward & ~backward), 1.0 * (backward & ~forward))
     table.loc[forward & backward, "tmfa_direction"] = "open"
+    table.loc[table.tmfa_upper.isna(), "tmfa_direction"] = ""
     measured = pd.DataFrame(
         [dict(rate) for rate in rates.values()], list(rates), list(Rate.model_fields), float
     ).reindex(table.index)

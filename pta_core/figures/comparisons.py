@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from pta_core.exploration.scores import INFORMED_KL, METHODS
+from pta_core.exploration.scores import INFORMED_KL, METHODS, methods_in
 from pta_core.figures.theme import (
     BLUE,
     GREEN,
@@ -28,7 +28,7 @@ _TITLES = METHODS | {"measured": "Measured"}
 def directions_called(reactions: pd.DataFrame) -> go.Figure:
     """Fig. 4A."""
     table, counts = reactions[reactions.reversible], []
-    for method in METHODS:
+    for method in methods_in(reactions):
         called, measured = table[f"{method}_direction"], table.measured_direction
         tested = (called != "open") & (measured != "")
         right = tested & (called == measured)
@@ -49,7 +49,7 @@ def directions_called(reactions: pd.DataFrame) -> go.Figure:
     bars = [
         go.Bar(
             x=row,
-            y=list(METHODS.values()),
+            y=list(methods_in(reactions).values()),
             orientation="h",
             name=name,
             marker_color=colour,

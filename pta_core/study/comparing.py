@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from pta_core.errors import InfeasibleError
 from pta_core.fluxes.results import FluxSamples, sample_whole_space
 from pta_core.numerics.arrays import one_blas_thread
 from pta_core.optima.extremes import KINDS
@@ -32,14 +33,16 @@ UNIFORM_DRAWS = 4000
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    tmfa: pd.DataFrame
+    tmfa: pd.DataFrame  # empty where TMFA has no state
+    tmfa_verdict: str
     uniform: FluxSamples
 
     def summary(self) -> dict[str, Any]:
         done = self.uniform.converged and self.tmfa.proved.all()
         return self.uniform.facts("uniform") | {
             "status": "done" if done else "unfinished",
-            "verdict": f"TMFA: {range_verdict(self.tmfa)} Uniform sampling: {self.uniform.verdict}",
+            "tmfa_feasible": len(self.tmfa) > 0,
+            "verdict": f"{self.tmfa_verdict} Uniform sampling: {self.uniform.verdict}",
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -102,9 +105,12 @@ def find_baselines(assessment: Assessment, options: SamplingOptions, monitor: Mo
     uniform = sample_whole(assessment, UNIFORM_DRAWS, options, monitor)
     everything = {kind: [ALL] for kind in KINDS}
     tmfa = make_optimiser(assessment, "tmfa")
-    return Baselines(
-        find_ranges(assessment, tmfa, everything, monitor.within(OPTIMISING_SECONDS)), uniform
-    )
+    try:
+        ranges = find_ranges(assessment, tmfa, everything, monitor.within(OPTIMISING_SECONDS))
+    except InfeasibleError as error:
+        # Its independent bounds can exclude all that PTA's region allows. That is a result too.
+        return Baselines(find_ranges(assessment, tmfa, {}, monitor), str(error), uniform)
+    return Baselines(ranges, f"TMFA: {range_verdict(ranges)}", uniform)
 
 
 def compare_methods(sampling: Sampling, options: SamplingOptions, monitor: Monitor) -> Comparison:

@@ -18,6 +18,7 @@ _TEXT_COLUMNS = (
     "turned",
     "item",
     "now",
+    *(f"{source}_direction" for source in ("tfs", "tmfa", "uniform", "measured")),
     "chain",
     "explanation",
     "settles",

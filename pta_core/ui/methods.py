@@ -24,7 +24,7 @@ def baselines_run(work: Workspace, condition: str) -> Run | None:
     """The finished run of TMFA and uniform sampling. Without one, its progress or its button."""
     run = Run.fresh(work.folder, work.study, "baselines", condition)
     if follow(run) and run:
-        if run.summary["status"] != "done":
+        if run.summary["status"] != "done" or not run.summary["tmfa_feasible"]:
             st.warning(plain(run.summary["verdict"]))
         return run
     if not is_running(run) and st.button("Run TMFA and uniform sampling", type="primary"):

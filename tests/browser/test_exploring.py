@@ -8,6 +8,7 @@ import pta_core as pta
 from pta_core.jobs.runs import Run
 from pta_core.jobs.work import execute
 from pta_core.sampling.options import SamplingOptions
+from pta_core.study.record import PAPER_METHOD
 from pta_core.thermo.measurements import Rate
 
 from toys import escher_map
@@ -24,6 +25,23 @@ def click_point(tab, trace, index):
     tab.page.mouse.up()
 
 
+def test_a_model_is_reduced_as_one_edit_and_the_papers_method_is_one_switch(tab, textbook):
+    folder = pta.StudyFolder.create(textbook)
+    tab.visit(f"Model?study={folder.path.name}")
+    tab.section("Reduce")
+    tab.sees("Subsystems to keep whole", "reduce")
+    tab.press("Reduce the model")
+    tab.sees("The model is reduced from 95", "reduced")
+    assert len(folder.read().network.reactions) < 95
+    tab.press("Undo")
+    tab.sees("Subsystems to keep whole")
+    assert len(folder.read().network.reactions) == 95
+    tab.go("Sampling")
+    tab.page.get_by_text("The paper's exact method").click()
+    tab.sees("Saved.", "method")
+    assert (folder.read().settings.prior, folder.read().settings.flux_budget) == ("paper", None)
+
+
 def test_a_researcher_explores_and_compares_two_conditions(tab, core, tmp_path):
     rates = {
         "EX_glc__D_e": Rate(mean=0.0),
@@ -31,7 +49,9 @@ def test_a_researcher_explores_and_compares_two_conditions(tab, core, tmp_path):
         "Biomass_Ecoli_core": Rate(mean=0.2, sd=0.02),
     }
     study = pta.assess(
-        core.with_condition("acetate", rates=rates, medium="M9"), condition="acetate", repair=True
+        core.with_settings(**PAPER_METHOD).with_condition("acetate", rates=rates, medium="M9"),
+        condition="acetate",
+        repair=True,
     ).case.study
     folder = pta.StudyFolder.create(study)
     tab.visit(f"Flux_modes?study={folder.path.name}")

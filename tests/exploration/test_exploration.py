@@ -150,3 +150,12 @@ def test_a_contrast_ranks_by_effect_size_and_names_reversals(tmp_path, capsys):
     summary.write_text(json.dumps(json.loads(summary.read_text()) | {"converged": False}))
     assert run(arguments) == 2
     assert "did not converge" in capsys.readouterr().err
+
+
+def test_a_comparison_keeps_the_other_methods_where_tmfa_has_no_state():
+    # Each of A and B must move 2.1 sd: outside TMFA's box, inside the region of 12 dimensions.
+    reactions = {"IN": ("= A", 1, 2), "AB": ("A = B", 0, 9), "OUT": ("B =", 0, 9)}
+    reactions |= {f"EX{i}": (f"X{i} =", 0, 0) for i in range(10)}
+    result = pta.compare(toy_problem(reactions, {"AB": 4.2 * RT}), flux_samples=100, min_ess=100)
+    assert "TMFA finds no state" in result.verdict
+    assert set(result.scores.method) == {"TFS", "Uniform sampling"}
