@@ -46,9 +46,10 @@ def directions(everything):
         right = (tested[f"{method}_direction"] == tested.measured_direction).sum()
         brier = ((tested.get(f"{method}_p_forward", np.nan) - (tested.measured > 0)) ** 2).mean()
         print(
-            f"  {method}: called {called:.0%} of {len(reversible)}; of {len(tested)} measured, {right} right, "
+            f"  {method}: called {called:.0%} of {len(reversible)}; "
+            f"of {len(tested)} measured, {right} right, "
             f"{wrong.reversible.sum()} wrong; Brier {brier:.3f}; all wrong: "
-            + ", ".join(wrong.reaction + " on " + wrong.run.str.partition("-")[0])[:300]
+            + ", ".join(wrong.reaction + " in " + wrong.run)[:300]
         )
 
 
@@ -62,15 +63,15 @@ def concentrations(metabolites, study):
     print(f"  where KL ≥ {INFORMED_KL}: {accuracy(informed.tfs_mean, informed.measured)}")
     print(f"  the prior alone: {accuracy(table.prior_mean, table.measured)}")
     print(f"  TMFA's middle: {accuracy(table.tmfa_mean, table.measured)}")
-    print(
-        f"  covered {table.measured.between(table.tfs_lower, table.tfs_upper).mean():.0%}; {fold:.1f} times "
-        f"narrower than TMFA; nearer by Hellinger in {(table.tfs_hellinger < table.tmfa_hellinger).mean():.0%}"
-    )
+    covered = table.measured.between(table.tfs_lower, table.tfs_upper).mean()
+    nearer = (table.tfs_hellinger < table.tmfa_hellinger).mean()
+    print(f"  covered {covered:.0%}; {fold:.1f} times narrower than TMFA, nearer in {nearer:.0%}")
     if table.prior_mean.std() > 1e-9:
         prior = table.metabolite.map(left_out_priors(study)).fillna(table.prior_mean)
         shifted = table.tfs_mean + prior - table.prior_mean
         print(
-            f"  each metabolite left out of the prior's fit: the prior {accuracy(prior, table.measured)}"
+            "  each metabolite left out of the prior's fit: the prior "
+            f"{accuracy(prior, table.measured)}"
         )
         print(f"    and TFS, shifted as its prior is: {accuracy(shifted, table.measured)}")
 
@@ -120,7 +121,8 @@ def other_laboratory(study):
             own, values = table.align(values, "inner", axis=0)
             covered = values.between(own.log_conc_lower, own.log_conc_upper).mean()
             print(
-                f"Park, {name}, {part}: {accuracy(own.log_conc_mean, values)}, covered {covered:.0%}; "
+                f"Park, {name}, {part}: {accuracy(own.log_conc_mean, values)}, covered "
+                f"{covered:.0%}; "
                 f"the prior alone {accuracy(own.prior_mean, values)}"
             )
 
@@ -129,12 +131,10 @@ def figures(folders):
     reactions, metabolites = (
         pooled(folders, f"compared_{kind}") for kind in ("reactions", "metabolites")
     )
-    measured, first = metabolites.dropna(subset="measured"), folders[0]
-    flux = read_draws(
-        first / "draws.nc", "flux", ["GHMT2r", "THRA2i", "THRAi", "GLYCL", "PGCD", "GLYAT"]
-    )
+    measured, last = metabolites.dropna(subset="measured"), folders[-1]
+    flux = read_draws(last / "draws.nc", "flux", ["GHMT2r", "HSK", "PGCD"])
     drg, drg0 = (
-        read_draws(first / "draws.nc", name, ["GHMT2r"])["GHMT2r"] for name in ("drg", "drg0")
+        read_draws(last / "draws.nc", name, ["GHMT2r"])["GHMT2r"] for name in ("drg", "drg0")
     )
 
     def split(values, forward):
@@ -147,9 +147,9 @@ def figures(folders):
             {k: split(v, flux["GHMT2r"] > 0) for k, v in flux.items()}, "flux", parts_of_one=True
         ),
         "4C": distributions.histograms(terms, "kJ/mol", parts_of_one=True),
-        "4D": modes.standard_against_activity(pooled(folders[:1], "separation"), "GHMT2r"),
+        "4D": modes.standard_against_activity(pooled(folders[-1:], "separation"), "GHMT2r"),
         "5A": comparisons.method_intervals(
-            measured[measured.run == first.name].nlargest(8, "kl"), LOG_AXIS
+            measured[measured.run == last.name].nlargest(8, "kl"), LOG_AXIS
         ),
         "5B": comparisons.against_measurements(measured, ["tfs"], "log₁₀ of mol/L"),
         "5C": comparisons.narrowing(measured),
@@ -164,9 +164,12 @@ def report(results, test):
             folders = sorted(model.glob(f"*-{kind}"))
             summaries = [read_summary(folder) for folder in folders]
             print(
-                f"{model.name}, {kind}: {sum(s['converged'] for s in summaries)} of {len(folders)} converged, in "
-                f"{[round(s['seconds']) for s in summaries]} s, after {[s['n_repairs'] for s in summaries]} repairs; "
-                f"TMFA has a state in {sum(s.get('tmfa_feasible', True) for s in summaries)}, with {(~pooled(folders, 'tmfa').proved.astype(bool)).sum()} ranges unproved"
+                f"{model.name}, {kind}: {sum(s['converged'] for s in summaries)} of "
+                f"{len(folders)} converged, in "
+                f"{[round(s['seconds']) for s in summaries]} s, after "
+                f"{[s['n_repairs'] for s in summaries]} repairs; "
+                f"TMFA has a state in {sum(s.get('tmfa_feasible', True) for s in summaries)}, "
+                f"with {(~pooled(folders, 'tmfa').proved.astype(bool)).sum()} ranges unproved"
             )
             directions(pooled(folders, "compared_reactions"))
             glycine = pooled(folders, "directions").query("reaction == 'GHMT2r'").p_forward
@@ -185,7 +188,10 @@ def report(results, test):
         + "</div>"
         for name, figure in drawn.items()
     ]
-    style = "<style>body{font-family:sans-serif;display:grid;grid-template-columns:1fr 1fr;gap:12px}</style>"
+    style = (
+        "<style>body{font-family:sans-serif;display:grid;grid-template-columns:1fr "
+        "1fr;gap:12px}</style>"
+    )
     (results / "ecoli.html").write_text(
         f"<meta charset=utf-8>{style}{''.join(parts)}", encoding="utf-8"
     )

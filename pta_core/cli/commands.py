@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -172,9 +173,14 @@ def reduce(
 ) -> None:
     """A smaller model that keeps chosen parts, the given rates and the best growth."""
     from pta_core.network.export import export_format
+    from pta_core.study.sources import parse_choices, with_all_rates
 
     export_format(out, Path(inputs.source))
-    before = inputs.load()
+    if inputs.rates and not inputs.condition and not inputs.source.lower().endswith(".npz"):
+        choices = parse_choices(inputs.rates_option or ())
+        before = with_all_rates(replace(inputs, rates=None).load(), inputs.rates, choices)
+    else:
+        before = inputs.load()
     study = pta_core.reduce(
         before,
         keep_subsystems=keep_subsystem or (),

@@ -12,6 +12,7 @@ from pta_core.thermo.measurements import RATE_SDS, Concentration, Rate
 
 METHODS = {"tfs": "TFS", "tmfa": "TMFA", "uniform": "Uniform sampling"}
 INFORMED_KL = 0.2
+_FITTED_ZERO = 1e-6  # a 13C fit gives a flux at its bound as about 1e-7, with an sd of 0
 _LN10 = np.log(10)
 _INTERVAL = ("mean", "lower", "upper")
 
@@ -89,7 +90,9 @@ def _reactions(tables: Tables, rates: Mapping[str, Rate]) -> pd.DataFrame:
         measured=measured["mean"].fillna((lower + upper) / 2),
         measured_lower=lower,
         measured_upper=upper,
-        measured_direction=np.select([lower > 0, upper < 0], ["forward", "backward"], ""),
+        measured_direction=np.select(
+            [lower > _FITTED_ZERO, upper < -_FITTED_ZERO], ["forward", "backward"], ""
+        ),
     )
 
 

@@ -23,7 +23,8 @@ def launch(folder: StudyFolder, study: Study, kind: Kind, condition: str, **opti
     run = Run.create(
         folder, study, kind, condition, earlier=earlier and earlier.path.name, **options
     )
-    if kind in _WAIT_SECONDS and earlier and is_quick(earlier):
+    lengthy = run.request.question and run.request.question.asks_for_all_ranges
+    if kind in _WAIT_SECONDS and not lengthy and earlier and is_quick(earlier):
         thread = threading.Thread(target=execute, args=(run,), daemon=True)
         thread.start()
         thread.join(_WAIT_SECONDS[kind])

@@ -40,6 +40,10 @@ class Question(Record):
     forward: list[str] = []  # the mode for that: the most probable one with these directions
     backward: list[str] = []
 
+    @property
+    def asks_for_all_ranges(self) -> bool:
+        return ALL in (*self.flux_ranges, *self.energy_ranges, *self.concentration_ranges)
+
 
 @dataclass(frozen=True, eq=False)
 class Optima:

@@ -82,6 +82,21 @@ def with_tables(
     return replace(study, table_rows=pd.concat(rows, ignore_index=True)) if rows else study
 
 
+def with_all_rates(study: Study, path: Path, choices: Choices) -> Study:
+    """A copy of the study's only condition for each condition of a table of rates."""
+    only, importer = (
+        study.condition_name(None),
+        Importer(study, "rates", TableFile.at(path), choices),
+    )
+    if choices.condition or len(importer.table.conditions) < 2:
+        return importer.read().into(study, only)
+    for name in sorted(importer.table.conditions, key=lambda name: name == only):
+        study = importer.read(name).into(
+            study if name == only else study.with_copied_condition(only, name), name
+        )
+    return study if only in importer.table.conditions else study.without_condition(only)
+
+
 def parse_choices(options: Sequence[str]) -> Choices:
     """Read KEY=VALUE options. `value` and `alias` (LABEL=ID) may be repeated."""
     values: dict[str, Any] = {}

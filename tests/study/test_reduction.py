@@ -130,6 +130,30 @@ def test_reduce_names_what_it_cannot_protect(
     assert (tmp_path / "small.json").exists() == (status == 0)
 
 
+def test_every_condition_of_a_table_of_rates_is_protected(tmp_path):
+    rates, out = tmp_path / "rates.csv", tmp_path / "small.xml"
+    rates.write_text(
+        "condition,reaction,mean,sd\nglucose,EX_glc__D_e,-10,0.1\nlactate,EX_lac__D_e,-15,0.1\n"
+    )
+    options = [
+        "--rates",
+        str(rates),
+        "--medium",
+        "M9",
+        "--keep-subsystem",
+        GLYCOLYSIS,
+        "--out",
+        str(out),
+    ]
+    assert run(["reduce", str(bundled_model("textbook")), *options]) == 0
+    for model in (models := [read(bundled_model("textbook")), read(out)]):
+        model.reactions.EX_glc__D_e.bounds, model.reactions.EX_lac__D_e.bounds = (
+            (0, 0),
+            (-15.2, -14.8),
+        )
+    assert models[1].slim_optimize() >= 0.99 * models[0].slim_optimize() > 0
+
+
 def test_iml1515_comes_down_to_the_papers_size_and_still_has_every_measured_phenotype(reference):
     study = pta.load(reference / "data" / "models" / "iML1515.xml.gz")
     study = pta.reduce(
