@@ -3,7 +3,7 @@
     python benchmarks/fluxes.py [orthants] [uniform] [lengths]
 
 orthants: seconds for one independent draw from a new orthant of `paper`. Ours counts measuring
-the flux space and compiling. hopsy's counts only PolyRound and the steps of one effective draw.
+the flux space and compiling. hopsy's counts only its rounding, by PolyRound, and none of its steps.
 uniform: the least ESS a second in the whole flux space, rounding included.
 lengths: default chains against chains a hundred times longer, on five orthants of `paper`.
 """
@@ -100,16 +100,8 @@ def orthants(signs):
             "besides the draws"
         )
         tracemalloc.stop()
-    problem, rounding = timed(lambda: rounded_by_hopsy(PAPER.S, *PAPER.bounds_in(signs[0])))
-    draws, seconds = timed(
-        lambda: with_hopsy(problem, hopsy.UniformCoordinateHitAndRunProposal, 500, 4000)
-    )
-    theirs = rounding + seconds / least_ess(draws)
-    print(
-        f"hopsy: {rounding:.1f} s to round, {8e6 / least_ess(draws):,.0f} steps a draw, "
-        f"{theirs:.1f} s in all"
-    )
-    print(f"ratio {theirs / ours:,.0f}", flush=True)
+    theirs = timed(lambda: rounded_by_hopsy(PAPER.S, *PAPER.bounds_in(signs[0])))[1]
+    print(f"hopsy: {theirs:.1f} s to round one; ratio {theirs / ours:,.0f}", flush=True)
 
 
 def uniform():
@@ -125,7 +117,7 @@ def uniform():
 
 
 def uniform_rates(S, lower, upper, n_draws):
-    """Each peer samples for at least as long as it rounds, so that set-up does not decide."""
+    """On `paper` the peers' chains are too short to converge, which flatters their ESS."""
     rates, small = {}, len(lower) < 200
 
     def note(name, work, set_up=0.0):
@@ -143,13 +135,13 @@ def uniform_rates(S, lower, upper, n_draws):
     problem, rounding = timed(lambda: rounded_by_hopsy(S, lower, upper))
     coordinate = (
         hopsy.UniformCoordinateHitAndRunProposal,
-        *((10_000, 400) if small else (500, 4000)),
+        *((10_000, 400) if small else (100, 3000)),
     )
     note("hopsy, coordinate hit-and-run", lambda: with_hopsy(problem, *coordinate), rounding)
     note(
         "hopsy, billiard walk",
         lambda: with_hopsy(
-            problem, hopsy.BilliardWalkProposal, *((40_000, 5) if small else (500, 10))
+            problem, hopsy.BilliardWalkProposal, *((40_000, 5) if small else (200, 2))
         ),
         rounding,
     )
@@ -168,12 +160,12 @@ def lengths(signs):
     for orthant in signs[:5]:
         short = in_orthants(np.tile(orthant, (1024, 1)), seed=1).flux
         long = in_orthants(
-            np.tile(orthant, (96, 1)), seed=2, least_flights=100 * LEAST_FLIGHTS
+            np.tile(orthant, (64, 1)), seed=2, least_flights=100 * LEAST_FLIGHTS
         ).flux
         shift = (
             (long.mean(axis=0) - short.mean(axis=0))
             / short.std(axis=0)
-            / np.sqrt(1 / 96 + 1 / 1024)
+            / np.sqrt(1 / 64 + 1 / 1024)
         )
         print(
             f"means: root mean square z {np.sqrt((shift**2).mean()):.2f}, largest "

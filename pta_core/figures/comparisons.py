@@ -13,7 +13,9 @@ from pta_core.figures.theme import (
     GREEN,
     GREY,
     ORANGE,
+    PURPLE,
     SERIES,
+    SKY,
     VERMILION,
     figure,
     ranked,
@@ -21,7 +23,7 @@ from pta_core.figures.theme import (
     whiskers,
 )
 
-_COLOURS = {"tfs": BLUE, "tmfa": ORANGE, "uniform": GREEN, "measured": VERMILION}
+_COLOURS = {"tfs": BLUE, "tmfa": ORANGE, "uniform": GREEN, "measured": PURPLE}
 _TITLES = METHODS | {"measured": "Measured"}
 
 
@@ -43,7 +45,7 @@ def directions_called(reactions: pd.DataFrame) -> go.Figure:
     kinds = {
         "called, right": BLUE,
         "called, wrong": VERMILION,
-        "called, not measured": ORANGE,
+        "called, not measured": SKY,
         "open": GREY,
     }
     bars = [

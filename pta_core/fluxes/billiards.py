@@ -1,4 +1,4 @@
-"""The billiard walk (Gryazina and Polyak 2014). Pure JAX, float32, the same on every device.
+"""The billiard walk. Pure JAX, float32, the same on every device.
 
 It is hit-and-run that bounces: a chain flies in a random direction for a random time, and is
 mirrored at each wall. That keeps the uniform distribution, and crosses a polytope in far fewer

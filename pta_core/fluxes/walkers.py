@@ -76,7 +76,7 @@ class Walkers:
             np.bincount(labels, (x * self._weights).ravel()) for x in (scatter, jumps)
         )
         seen = 1 - (jumps[scatter > 0] / scatter[scatter > 0]).min() / 2
-        # In n steps the estimate falls short by about (1 + 3ρ) / n (Kendall 1954).
+        # In n steps the estimate falls short by about (1 + 3ρ) / n.
         return float(np.clip((self.flights * seen + 1) / (self.flights - 3), 0.0, 1.0))
 
 

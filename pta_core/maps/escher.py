@@ -1,4 +1,4 @@
-"""A map saved by Escher (King et al. 2015), in its JSON schema 1-0-0."""
+"""A map saved by Escher, in its JSON schema 1-0-0."""
 
 import json
 from typing import Any
@@ -44,7 +44,10 @@ def read_escher(name: str, data: bytes, network: Network) -> tuple[Layout, list[
 
 
 def _place(item: dict[str, Any]) -> complex:
-    return complex(item["x"], item["y"]) / _PIXELS
+    place = complex(item["x"], item["y"]) / _PIXELS
+    if not abs(place) < 1e9:
+        raise ValueError("a position is not a finite number")
+    return place
 
 
 def _arrow(reaction: dict[str, Any], nodes: dict[str, Any], network: Network) -> Arrow:

@@ -1,4 +1,4 @@
-"""Lossy reduction after NetworkReducer (Erdrich et al. 2015).
+"""Lossy reduction after NetworkReducer.
 
 Reactions go one at a time, the one with the narrowest flux range first, unless something protected
 needs them. Each protected function keeps a steady state as its witness, so only the functions

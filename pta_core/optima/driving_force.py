@@ -1,4 +1,4 @@
-"""The max-min driving force (Noor et al. 2014) of one pattern of directions, in PTA's ellipsoid."""
+"""The max-min driving force of one pattern of directions, in PTA's ellipsoid."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""TMFA (Henry et al. 2007): independent bounds on concentrations and standard energies.
+"""TMFA: independent bounds on concentrations and standard energies.
 
 A flux may be zero, and otherwise runs downhill. No big-M links the two sides. A flux LP proposes
 the directions in use, an energy LP tries to drive them all, and where it cannot, or falls short

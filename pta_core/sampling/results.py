@@ -171,7 +171,7 @@ def _orthants(run: Run, drg: Floats) -> tuple[pd.DataFrame, dict[str, Any]]:
             "turned": [" ".join(names[pattern != usual]) for pattern in patterns[order]],
         }
     )
-    # Orthants seen once stand for about as much probability as all those never seen (Good 1953).
+    # Orthants seen once stand for about as much probability as all those never seen.
     unseen = (counts == 1).sum() / len(drg)
     covered = np.cumsum(np.sort(counts)[::-1]) / len(drg) * (1 - unseen)
     return table, {
