@@ -95,6 +95,7 @@ def show_answer(run: Run) -> None:
         )
     if run.has("driving_forces"):
         table = run.table("driving_forces")
+        st.caption("Other reactions can sit at the same force without holding it down.")
         chart(
             driving_forces(
                 table[table.counted | (table.price > 0)].head(SHOWN),

@@ -24,6 +24,8 @@ def label_sides(layout: Layout, pixels_per_unit: float) -> list[str]:
         (a.reaction, a.place) for a in layout.arrows
     ]
     paths = [path for arrow in layout.arrows for _, path in arrow.branches]
+    # An exchange's arrowhead lies beyond its square.
+    paths += [2 * a.place - a.branches[0][1][:4] for a in layout.arrows if len(a.branches) == 1]
     lines = np.concatenate([np.linspace(path[:-1], path[1:], 6).ravel() for path in paths])
     places = np.array([place for _, place in items])
     corner, size = layout.extent
@@ -39,7 +41,8 @@ def label_sides(layout: Layout, pixels_per_unit: float) -> list[str]:
         low, high = centre - half, centre + half
         return taken[round(low.real) : round(high.real), round(low.imag) : round(high.imag)]
 
-    taken[cell(lines).real.astype(int), cell(lines).imag.astype(int)] = 1
+    covered = np.array([cell(lines).real, cell(lines).imag], int).T
+    taken[*covered.clip(0, np.array(taken.shape) - 1).T] = 1
     for centre in cell(places):
         box(centre, 12, 12)[:] = 3
     sides = []
