@@ -11,6 +11,7 @@ _HOMES = {
         *("Lump", "Exempt", "SetEnergy", "Accept"),
     ),
     "study.curating": ("Curator", "with_fix"),
+    "study.elasticities": ("load_linlog", "elasticities", "simulate_linlog", "synthetic_study"),
     "study.store": ("StudyFolder",),
     "tables.layout": ("Choices",),
 }

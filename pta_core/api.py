@@ -15,7 +15,7 @@ from pta_core.sampling.options import SamplingOptions
 from pta_core.study.assessment import Assessment, assess_case
 from pta_core.study.cases import Case, ProblemCase, StudyCase
 from pta_core.study.history import change_log, export_sbml
-from pta_core.study.outputs import write_result
+from pta_core.study.outputs import Result, write_result
 from pta_core.study.settings_tables import with_compartments, with_matches
 from pta_core.study.sources import open_source, with_condition_chosen, with_tables
 from pta_core.study.study import Study
@@ -133,7 +133,7 @@ def sample(
     return sample_assessment(source, options, monitor)
 
 
-def save(result: "Assessment | Sampling", folder: File) -> None:
+def save(result: Result, folder: File) -> None:
     """Write a result's files, as the command does."""
     write_result(result, Path(folder))
 

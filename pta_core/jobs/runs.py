@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from pta_core.caching import fingerprint
 from pta_core.errors import InputError
 from pta_core.folders import write_text
+from pta_core.linlog.options import TrialOptions
 from pta_core.progress import Progress
 from pta_core.records import Record
 from pta_core.sampling.options import SamplingOptions
@@ -25,7 +26,7 @@ from pta_core.study.store import StudyFolder
 from pta_core.study.study import Study
 from pta_core.tables.export import from_csv
 
-Kind = Literal["assess", "fixes", "sample"]
+Kind = Literal["assess", "fixes", "sample", "elasticities", "trials"]
 State = Literal["running", "finished", "failed", "cancelled", "interrupted"]
 _START_SECONDS = 60  # for a new process to take its lock
 _KEPT = 40  # of each kind but sampling, which is too dear to throw away
@@ -40,6 +41,7 @@ class Request(Record):
     target: str | int | None = None
     sampling: SamplingOptions = SamplingOptions()
     max_seconds: float | None = None
+    trials: TrialOptions = TrialOptions()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from pta_core.errors import CancelledError, InputError, PtaError
 from pta_core.folders import write_text
+from pta_core.jobs.elasticities import LINLOG_STEPS
 from pta_core.jobs.runs import Run
 from pta_core.progress import Monitor, Progress
 from pta_core.study.assessment import Assessment, assess_case
@@ -39,7 +40,8 @@ def execute(run: Run) -> None:
     with run.lock:
         (run.path / "waiting").unlink(missing_ok=True)
         try:
-            step = {"assess": _assess, "fixes": _try_fixes, "sample": _sample}[run.request.kind]
+            steps = {"assess": _assess, "fixes": _try_fixes, "sample": _sample}
+            step = (steps | LINLOG_STEPS)[run.request.kind]
             step(run, Monitor(run.request.max_seconds or math.inf, listen))
             run.finish()
         except CancelledError:

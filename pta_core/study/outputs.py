@@ -30,6 +30,12 @@ _TABLES = (
     "directions energies concentrations orthants table_rows"
 )
 _FILES = [SUMMARY, "draws.nc", "problem.npz", *(f"{name}.csv" for name in _TABLES.split())]
+_LINLOG_TABLES = (
+    "elasticities reduced_models linlog_reactions fitted_rates fitted_levels profiles methods "
+    "next_measurements flux_control concentration_control prediction trial_scores trial_boxes "
+    "simulated_network simulated_fluxes simulated_metabolites simulated_enzymes true_elasticities"
+)
+_FILES += ["kinetics.npz", *(f"{name}.csv" for name in _LINLOG_TABLES.split())]
 
 
 class Result(Protocol):

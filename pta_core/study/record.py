@@ -9,6 +9,7 @@ from pydantic import Field
 from pta_core.curation.anomalies import Z_THRESHOLD
 from pta_core.network.edits import Change, SetEnergy
 from pta_core.records import Number, Record
+from pta_core.study.linlog_inputs import LinlogInputs
 from pta_core.thermo.compartments import Compartment
 from pta_core.thermo.measurements import Concentration, Rate
 from pta_core.thermo.space import CONFIDENCE
@@ -52,3 +53,4 @@ class StudyRecord(Record):
     settings: Settings = Settings()
     conditions: dict[str, Condition] = Field(default={DEFAULT_CONDITION: Condition()}, min_length=1)
     edits: list[Edit] = []
+    elasticities: LinlogInputs | None = None

@@ -15,6 +15,7 @@ from pta_core.errors import InputError, listing
 from pta_core.network.edits import Accept, Change, Exempt, LimitInCondition, SetEnergy
 from pta_core.network.files import read_network
 from pta_core.network.model import Network, require_known
+from pta_core.study.linlog_inputs import WHOLE_STUDY
 from pta_core.study.record import Condition, Edit, Settings, StudyRecord
 from pta_core.thermo.compartments import PRESETS, Compartment, Preset, guess_roles
 from pta_core.thermo.energies import species_potentials
@@ -145,6 +146,11 @@ class Study:
 
     def fingerprint(self, condition: str) -> str:
         """A hash of what this condition's results depend on, besides the fixed model file."""
+        if condition == WHOLE_STUDY:
+            inputs = self.record.elasticities
+            sampled = inputs.energies_condition if inputs else None
+            known = sampled and sampled in self.record.conditions
+            return fingerprint(inputs, self.fingerprint(str(sampled)) if known else None)
         changes = [
             edit.change
             for edit in self.record.edits

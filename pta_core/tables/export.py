@@ -16,6 +16,7 @@ _TEXT_COLUMNS = (
     "equation",
     "change",
     "turned",
+    *("condition", "enzyme", "combination"),
 )
 
 

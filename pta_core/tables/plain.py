@@ -1,7 +1,7 @@
 """Tables of settings, which have fixed columns and one row per item."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pta_core.errors import InputError, listing
@@ -14,8 +14,13 @@ _YES_NO = {
 }
 
 
-def read_records(file: TableFile, kinds: dict[str, type]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row's number and values, for the columns in `kinds` (str, float or bool)."""
+def read_records(
+    file: TableFile, kinds: dict[str, type], optional: Collection[str] = ()
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row's number and values, for the columns in `kinds` (str, float or bool).
+
+    An `optional` column may be absent or empty, and is then left out of the values.
+    """
     grid = file.grid()
     wanted = {_key(name): name for name in kinds}
     found = [
@@ -23,14 +28,14 @@ def read_records(file: TableFile, kinds: dict[str, type]) -> Iterator[tuple[int,
         for row in grid
     ]
     place = max(found, key=len, default={})
-    if len(place) < len(kinds):
+    if lacking := [name for name in kinds if name not in place and name not in optional]:
         raise InputError(
-            f"{file.name} lacks the column {listing(name for name in kinds if name not in place)}. "
+            f"{file.name} lacks the column {listing(lacking)}. "
             f"Its header must be {','.join(kinds)}."
         )
     start = found.index(place) + 1
     decimal = decimal_mark(
-        row[place[n]] for row in grid[start:] for n in kinds if kinds[n] is float
+        row[place[n]] for row in grid[start:] for n in place if kinds[n] is float
     )
     for number, row in enumerate(grid[start:], start + 1):
         cells = {name: row[index] for name, index in place.items()}
@@ -39,6 +44,8 @@ def read_records(file: TableFile, kinds: dict[str, type]) -> Iterator[tuple[int,
             continue
         record: dict[str, Any] = {}
         for name, cell in cells.items():
+            if cell == "" and name in optional:
+                continue
             text, figure = as_text(cell), read_cell(cell, decimal)
             value = {str: text, bool: _YES_NO.get(text.casefold()), float: figure.value}[
                 kinds[name]

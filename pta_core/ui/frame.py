@@ -24,6 +24,7 @@ PAGES = {
     "Assessment": ("pages/Assessment.py", "fact_check"),
     "Anomalies": ("pages/Anomalies.py", "troubleshoot"),
     "Sampling": ("pages/Sampling.py", "scatter_plot"),
+    "Elasticities": ("pages/Elasticities.py", "grid_on"),
 }
 
 

@@ -1,0 +1,219 @@
+"""Figures of elasticities: the data's gaps, the table of estimates, and one estimate in detail."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from pta_core.figures.theme import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SKY,
+    VERMILION,
+    figure,
+    ranked,
+    texts,
+    whiskers,
+)
+from pta_core.linlog.options import METHODS
+
+METHOD_NAMES = METHODS | {"rgf": "Regression on full data"}
+METHOD_COLOURS = dict(
+    zip(METHOD_NAMES, (BLUE, VERMILION, ORANGE, "#CC79A7", "#009E73", GREY), strict=True)
+)
+# Each class differs in lightness and in its mark, as well as in hue.
+_CLASSES = {
+    "expected": ("Expected sign", BLUE, "white", "✓"),
+    "opposite": ("Opposite sign", ORANGE, "black", "✗"),
+    "uncertain": ("Sign uncertain", "#FBF6C9", "black", "?"),
+    "unidentifiable": ("Unidentifiable", "#C4C4C4", "black", "–"),
+}
+
+
+def grid(traces: list[Any], columns: list[str], rows: list[str], row_height: int = 22) -> go.Figure:
+    """Cells at whole-number positions, so that labels are never read as numbers or dates."""
+    made = figure(traces, None, None, 170 + row_height * len(rows))
+    for update, labels in (made.update_xaxes, columns), (made.update_yaxes, rows):
+        update(
+            tickvals=list(range(len(labels))),
+            ticktext=texts(labels),
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+        )
+    made.update_xaxes(range=[-0.5, len(columns) - 0.5], tickangle=-45)
+    return made.update_yaxes(range=[len(rows) - 0.5, -0.5])
+
+
+def _key(name: str, colour: str) -> go.Scatter:
+    marker = {"symbol": "square", "size": 14, "color": colour, "line": {"width": 1, "color": GREY}}
+    return go.Scatter(x=[None], y=[None], mode="markers", name=name, marker=marker)
+
+
+def _classes(z: np.ndarray, colours: list[str]) -> go.Heatmap:
+    return go.Heatmap(
+        z=z,
+        zmin=0,
+        zmax=len(colours) - 1,
+        colorscale=colours,
+        showscale=False,
+        xgap=1,
+        ygap=1,
+        hoverinfo="skip",
+    )
+
+
+def gap_map(values: pd.DataFrame) -> go.Figure:
+    """`values` is condition x item, with NaN in its gaps."""
+    gaps, colours = values.isna(), {"Measured": SKY, "Missing": "#3A3A3A"}
+    labels = [f"{name} ({share:.0%})" for name, share in gaps.mean().items()]
+    cells = _classes(gaps.to_numpy(int), list(colours.values()))
+    traces = [cells, *(_key(*entry) for entry in colours.items())]
+    return grid(traces, labels, list(values.index), row_height=17)
+
+
+def elasticity_table(table: pd.DataFrame, reactions: pd.DataFrame, missing: pd.Series) -> go.Figure:
+    """The paper's Table 1. A clicked point's `customdata` is its row in `table`."""
+    y = pd.Index(reactions.reaction).get_indexer(table.reaction)
+    x = missing.index.get_indexer(table.metabolite)
+    z = np.full((len(reactions), len(missing)), np.nan)
+    z[y, x] = table.verdict.map(list(_CLASSES).index)
+    marks, hovers = [], []
+    for row in table.itertuples():
+        grey, mark = row.verdict == "unidentifiable", _CLASSES[row.verdict][3]
+        marks.append(mark if grey else f"{row.estimate:.{int(abs(row.estimate) < 10)}f}{mark}")
+        found = row.reason if grey else f"{row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f})"
+        hovers.append(
+            "<br>".join(texts([f"{row.reaction} to {row.metabolite} ({row.role})", found]))
+        )
+    cells = go.Scatter(
+        x=x,
+        y=y,
+        mode="markers+text",
+        marker={"symbol": "square", "size": 20, "opacity": 0},
+        text=marks,
+        textfont={"size": 11, "color": [_CLASSES[verdict][2] for verdict in table.verdict]},
+        hovertext=hovers,
+        hoverinfo="text",
+        customdata=list(range(len(table))),
+        showlegend=False,
+    )
+    counts = go.Scatter(
+        x=[len(missing)] * len(reactions),
+        y=list(range(len(reactions))),
+        mode="text",
+        text=reactions.complete_rows,
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    keys = [
+        _key(f"{mark} {name} ({(table.verdict == verdict).sum()})", colour)
+        for verdict, (name, colour, _, mark) in _CLASSES.items()
+    ]
+    made = grid(
+        [_classes(z, [entry[1] for entry in _CLASSES.values()]), cells, counts, *keys],
+        [*(f"{name} ({share:.0%})" for name, share in missing.items()), "complete rows"],
+        [f"{row.reaction}{' ⇌' * row.near_equilibrium}" for row in reactions.itertuples()],
+    )
+    return made.update_xaxes(title="Metabolite (share of conditions in which it is missing)")
+
+
+def profile(curves: pd.DataFrame, row: pd.Series) -> go.Figure:
+    """The joint model's posterior and the likelihood's profile, each scaled to a peak of 1."""
+    traces = [
+        go.Scatter(
+            x=part.elasticity,
+            y=part.support,
+            mode="lines",
+            name="Posterior" if method == "joint" else f"Profile likelihood, {METHODS[method]}",
+            line={"color": METHOD_COLOURS[method], "dash": "dot" if method == "maxll" else "solid"},
+        )
+        for method, part in curves.groupby("method", sort=False)
+    ]
+    made = figure(traces, "Elasticity", "Relative support", showlegend=True)
+    if np.isfinite([row.lower, row.upper]).all():
+        made.add_vrect(row.lower, row.upper, fillcolor=SKY, opacity=0.2, line_width=0)
+    if row.get("thermodynamic", 0) and np.isfinite(row.thermodynamic):
+        made.add_vline(row.thermodynamic, line_dash="dash", annotation_text="thermodynamic part")
+    return made
+
+
+def partial_fit(points: pd.DataFrame, row: pd.Series) -> go.Figure:
+    """`points` has condition, level, rate and complete."""
+    traces = [
+        go.Scatter(
+            x=part.level,
+            y=part.rate,
+            mode="markers",
+            name="All its metabolites measured" if complete else "Others filled in",
+            marker={"color": BLUE, "size": 8, "symbol": "circle" if complete else "circle-open"},
+            hovertext=texts(part.condition),
+        )
+        for complete, part in points.groupby("complete")
+    ]
+    span = np.array([points.level.min(), 0, points.level.max()])
+    for end, dash in ("estimate", "solid"), ("lower", "dot"), ("upper", "dot"):
+        if np.isfinite(row[end]):
+            line = {"color": GREY, "dash": dash}
+            traces.append(
+                go.Scatter(x=span, y=row[end] * span, mode="lines", line=line, showlegend=False)
+            )
+    x = f"ln {texts([row.metabolite])[0]}, centred"
+    return figure(traces, x, "Relative flux per enzyme, less the other terms")
+
+
+def intervals(table: pd.DataFrame, labels: pd.Series, **style: Any) -> go.Scatter:
+    """Estimates with their 95% intervals, one on each row. An unbounded end runs off the figure."""
+    lower, upper = table.lower.clip(-1e6), table.upper.clip(upper=1e6)
+    return go.Scatter(
+        x=table.estimate,
+        y=labels,
+        mode="markers",
+        error_x=whiskers(lower, table.estimate, upper),
+        **style,
+    )
+
+
+def methods_side_by_side(table: pd.DataFrame) -> go.Figure:
+    """For the elasticities of one reaction."""
+    traces = [
+        intervals(
+            part,
+            texts(part.metabolite),
+            name=METHODS[method],
+            marker={
+                "color": METHOD_COLOURS[method],
+                "symbol": list(METHODS).index(method),
+                "size": 9,
+            },
+        ).update(offsetgroup=method, orientation="h")
+        for method, part in table.groupby("method", sort=False)
+    ]
+    labels = texts(table.metabolite.unique())
+    made = ranked(
+        traces, "Elasticity, with its 95% interval", labels, scattermode="group", scattergap=0.3
+    )
+    ends = table[["lower", "upper", "estimate"]].to_numpy()
+    ends = np.r_[ends[np.isfinite(ends)], -0.1, 0.1]
+    made.update_xaxes(range=[1.1 * ends.min(), 1.1 * ends.max()], zeroline=True, zerolinecolor=GREY)
+    return made.update_layout(height=130 + 95 * len(labels))
+
+
+def thermodynamic_parts(table: pd.DataFrame) -> go.Figure:
+    labels = texts(f"{row.reaction} to {row.metabolite}" for row in table.itertuples())
+    parts = table.filter(like="thermodynamic").set_axis(["estimate", "lower", "upper"], axis=1)
+    traces = [
+        intervals(table, labels, name="Estimate", marker={"color": BLUE}),
+        intervals(
+            parts, labels, name="Thermodynamic part", marker={"color": ORANGE, "symbol": "diamond"}
+        ),
+    ]
+    for trace in traces:
+        trace.update(offsetgroup=trace.name, orientation="h")
+    reach = 1.5 * np.nanmax(np.abs([*table.estimate, *parts.estimate, 2]))
+    made = ranked(
+        traces, "Elasticity, with its 95% interval", labels, scattermode="group", scattergap=0.4
+    )
+    return made.update_xaxes(range=[-reach, reach], zeroline=True, zerolinecolor=GREY)

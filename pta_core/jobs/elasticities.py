@@ -1,0 +1,48 @@
+"""Elasticity runs. They belong to a study as a whole, not to one of its conditions."""
+
+from pta_core.errors import InputError
+from pta_core.jobs.runs import Run
+from pta_core.progress import Monitor
+from pta_core.study.linlog_store import inputs_of, stored_data
+from pta_core.study.outputs import write_result
+from pta_core.study.store import StudyFolder
+from pta_core.study.study import Study
+
+
+def energies_run(folder: StudyFolder, study: Study, condition: str) -> Run | None:
+    """The newest sampling run of that condition that is up to date and converged."""
+    wanted = study.fingerprint(condition) if condition in study.record.conditions else None
+    for run in Run.all(folder, "sample", condition):
+        if run.request.inputs == wanted and run.state == "finished" and run.summary["converged"]:
+            return run
+    return None
+
+
+def _fit(run: Run, monitor: Monitor) -> None:
+    from pta_core.study.elasticities import elasticities
+
+    study = run.case.study
+    inputs, sampled = inputs_of(study), None
+    if condition := inputs.energies_condition:
+        sampled = energies_run(run.study_folder, study, condition)
+        if not sampled:
+            raise InputError(
+                f"The condition {condition!r} has no up-to-date, converged sampling run. Sample "
+                "it, or fit without energies."
+            )
+    result = elasticities(
+        stored_data(study),
+        energies=sampled.path if sampled else None,
+        progress=monitor.listener,
+        **dict(inputs.options),
+    )
+    write_result(result, run.path)
+
+
+def _compare_methods(run: Run, monitor: Monitor) -> None:
+    from pta_core.linlog.trials import run_trials
+
+    write_result(run_trials(run.request.trials, monitor), run.path)
+
+
+LINLOG_STEPS = {"elasticities": _fit, "trials": _compare_methods}

@@ -1,0 +1,1 @@
+"""Elasticities of linlog models from incomplete data (Berthoumieux et al. 2011)."""
