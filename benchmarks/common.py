@@ -30,3 +30,14 @@ def command(*arguments, **environment):
     )
     _, status, usage = os.wait4(process.pid, 0)
     return os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_maxrss / 1e6
+
+
+def ishii_tables():
+    """The files of Ishii et al. (2007), by the names that `load_linlog` takes."""
+    names = {name: name for name in ("network", "fluxes", "metabolites", "enzymes", "conditions")}
+    names |= {
+        "flux_replicates": "fluxes_reference_replicates",
+        "metabolite_replicates": "metabolites_reference_replicates",
+        "enzyme_sd": "enzymes_sd",
+    }
+    return {kind: REFERENCE / "data" / "ishii2007" / f"{name}.csv" for kind, name in names.items()}

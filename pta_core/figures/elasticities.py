@@ -25,10 +25,10 @@ METHOD_COLOURS = dict(
 )
 # Each class differs in lightness and in its mark, as well as in hue.
 _CLASSES = {
-    "expected": ("Expected sign", BLUE, "white", "✓"),
-    "opposite": ("Opposite sign", ORANGE, "black", "✗"),
-    "uncertain": ("Sign uncertain", "#FBF6C9", "black", "?"),
-    "unidentifiable": ("Unidentifiable", "#C4C4C4", "black", "–"),
+    "expected": ("Expected sign", BLUE, "✓"),
+    "opposite": ("Opposite sign", ORANGE, "✗"),
+    "uncertain": ("Sign uncertain", "#FBF6C9", "?"),
+    "unidentifiable": ("Unidentifiable", "#C4C4C4", "–"),
 }
 
 
@@ -49,7 +49,9 @@ def grid(traces: list[Any], columns: list[str], rows: list[str], row_height: int
 
 def _key(name: str, colour: str) -> go.Scatter:
     marker = {"symbol": "square", "size": 14, "color": colour, "line": {"width": 1, "color": GREY}}
-    return go.Scatter(x=[None], y=[None], mode="markers", name=name, marker=marker)
+    return go.Scatter(
+        x=[None], y=[None], mode="markers", name=name, marker=marker, unselected_marker_opacity=1
+    )
 
 
 def _classes(z: np.ndarray, colours: list[str]) -> go.Heatmap:
@@ -80,21 +82,23 @@ def elasticity_table(table: pd.DataFrame, reactions: pd.DataFrame, missing: pd.S
     x = missing.index.get_indexer(table.metabolite)
     z = np.full((len(reactions), len(missing)), np.nan)
     z[y, x] = table.verdict.map(list(_CLASSES).index)
-    marks, hovers = [], []
-    for row in table.itertuples():
-        grey, mark = row.verdict == "unidentifiable", _CLASSES[row.verdict][3]
-        marks.append(mark if grey else f"{row.estimate:.{int(abs(row.estimate) < 10)}f}{mark}")
+    marks, hovers = np.full(z.shape, "", object), []
+    for row, *cell in zip(table.itertuples(), y, x, strict=True):
+        grey, mark = row.verdict == "unidentifiable", _CLASSES[row.verdict][2]
+        digits = int(abs(row.estimate) < 10)
+        marks[*cell] = mark if grey else f"{row.estimate:.{digits}f} {mark}"
         found = row.reason if grey else f"{row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f})"
         hovers.append(
             "<br>".join(texts([f"{row.reaction} to {row.metabolite} ({row.role})", found]))
         )
+    # A heat map reports no clicks, so unseen points lie on its cells.
     cells = go.Scatter(
         x=x,
         y=y,
-        mode="markers+text",
-        marker={"symbol": "square", "size": 20, "opacity": 0},
-        text=marks,
-        textfont={"size": 11, "color": [_CLASSES[verdict][2] for verdict in table.verdict]},
+        mode="markers",
+        marker={"symbol": "square-open", "size": 19, "opacity": 0, "color": "black"},
+        selected={"marker": {"opacity": 1}},
+        unselected={"marker": {"opacity": 0}},
         hovertext=hovers,
         hoverinfo="text",
         customdata=list(range(len(table))),
@@ -105,15 +109,22 @@ def elasticity_table(table: pd.DataFrame, reactions: pd.DataFrame, missing: pd.S
         y=list(range(len(reactions))),
         mode="text",
         text=reactions.complete_rows,
+        unselected={"textfont": {"color": GREY}},
         hoverinfo="skip",
         showlegend=False,
     )
     keys = [
         _key(f"{mark} {name} ({(table.verdict == verdict).sum()})", colour)
-        for verdict, (name, colour, _, mark) in _CLASSES.items()
+        for verdict, (name, colour, mark) in _CLASSES.items()
     ]
+    colours = _classes(z, [entry[1] for entry in _CLASSES.values()])
     made = grid(
-        [_classes(z, [entry[1] for entry in _CLASSES.values()]), cells, counts, *keys],
+        [
+            colours.update(text=marks, texttemplate="%{text}", textfont_size=11),
+            cells,
+            counts,
+            *keys,
+        ],
         [*(f"{name} ({share:.0%})" for name, share in missing.items()), "complete rows"],
         [f"{row.reaction}{' ⇌' * row.near_equilibrium}" for row in reactions.itertuples()],
     )

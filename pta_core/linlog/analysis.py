@@ -131,7 +131,7 @@ def analyse(
         "missing_share": float(np.isnan(observed.levels).mean()),
         "control": control,
         "cautions": [_SIGN_PRIORS] * options.sign_priors + [_OVERCONFIDENT] * overconfident,
-        "assumptions": _notes(data, options, forces),
+        "assumptions": _notes(data, forces),
         "seconds": monitor.seconds,
     }
     return Elasticities(facts, frames, kinetics)
@@ -142,11 +142,14 @@ def _require_something_to_fit(data: LinlogData, options: FitOptions) -> None:
     require_known("metabolite", options.held, data.metabolites)
     if options.sign_priors and options.method != "joint":
         raise InputError("Only the joint model has sign priors. Choose it, or turn them off.")
-    if not observed.estimable.any():
-        fault = Counter(observed.term_faults[observed.used].tolist()).most_common(1)[0][0]
+    if not observed.determined.any():
+        fault = Counter(
+            observed.term_faults[observed.used & ~observed.estimable].tolist()
+        ).most_common(1)[0][0]
         raise InputError(
-            f"No elasticity can be estimated from these {len(data.conditions)} conditions. Most "
-            f"often, {fault}. A reaction with p metabolites needs at least p + 2 conditions that "
+            f"No elasticity can be estimated from these {len(data.conditions)} conditions. The "
+            f"commonest cause, for a reaction or metabolite: {fault}. A reaction with p "
+            "metabolites needs at least p + 2 conditions that "
             "differ. Add conditions, or use fewer metabolites for each reaction."
         )
 
@@ -164,6 +167,8 @@ def _control(
     data: LinlogData, posterior: Posterior, held: list[str]
 ) -> tuple[Kinetics | None, str]:
     try:
+        if not posterior.converged:
+            raise NoControlError("The joint model has not converged.")
         kinetics, unstable = kinetics_of(data, np.concatenate(posterior.elasticities), held)
     except NoControlError as error:
         return None, f"Control coefficients and predictions are not offered. {error}"
@@ -200,17 +205,13 @@ def _outcome(
     return facts | {"verdict": verdict}
 
 
-def _notes(data: LinlogData, options: FitOptions, forces: np.ndarray | None) -> list[str]:
+def _notes(data: LinlogData, forces: np.ndarray | None) -> list[str]:
     observed, reactions = data.observations, np.array(data.reactions)
     lists = {
         "Reduced, as they are near equilibrium": observed.near_equilibrium,
         "The noise is estimated from the fit, without replicates, for": ~(observed.rate_sd > 0),
         "No sampled energy, so no thermodynamic part, for": forces is not None
         and np.isnan(forces[1]),
-        "Fitted without a metabolite that was hardly measured, which can bias the rest": (
-            options.method != "joint"
-            and observed.estimable.any(1) & (observed.used & ~observed.estimable).any(1)
-        ),
     }
     notes = [
         f"{text}: {listing(reactions[which])}." for text, which in lists.items() if np.any(which)

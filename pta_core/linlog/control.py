@@ -68,7 +68,7 @@ class Kinetics:
         totals = self._conserved * (self.concentrations * np.exp(levels))[:, None]
         return np.concatenate([self._balances * enzymes @ self.elasticities, totals], axis=1)
 
-    def control(self) -> tuple[Floats, Floats]:
+    def control(self) -> tuple[np.ndarray, np.ndarray]:
         """Of fluxes (draw, m, m) and concentrations (draw, n, m), by each enzyme."""
         draws, m, n = self.elasticities.shape
         forcing = np.pad(self._balances, ((0, len(self._conserved)), (0, 0)))
@@ -149,11 +149,11 @@ def internal_metabolites(data: LinlogData, held: Sequence[str] = ()) -> tuple[np
     free = [
         "/" not in name and label_key(name) not in map(label_key, held) for name in data.metabolites
     ]
-    internal = np.flatnonzero((flows > 0).any(1) & (flows < 0).any(1) & free)
+    internal = np.flatnonzero(np.array(free) & (flows > 0).any(1) & (flows < 0).any(1))
     return internal, n[internal]
 
 
-def _dense(data: LinlogData, values: Floats) -> Floats:
+def _dense(data: LinlogData, values: np.ndarray) -> Floats:
     """From (..., m, p) to (..., m, d)."""
     terms = data.observations.terms
     dense = np.zeros((*values.shape[:-1], len(data.metabolites) + 1))
@@ -170,12 +170,14 @@ def kinetics_of(data: LinlogData, draws: Floats, held: Sequence[str]) -> tuple[K
     observed, names = data.observations, np.array(data.metabolites)[internal]
     fluxes = _balanced_fluxes(n, data.fluxes, names)
     active = np.abs(fluxes) > 1e-9 * np.abs(fluxes).max()
-    unknown = (_dense(data, observed.used & ~observed.estimable)[:, internal] > 0) & active[:, None]
+    unknown = (_dense(data, observed.used & ~observed.determined)[:, internal] > 0) & active[
+        :, None
+    ]
     if unknown.any():
         pairs = [f"{data.reactions[i]} to {names[k]}" for i, k in np.argwhere(unknown)]
         raise NoControlError(
-            f"The data say nothing of the elasticity of {listing(pairs, 5)}. Measure what is "
-            "missing, lump those steps, or hold those metabolites constant."
+            f"The data do not determine the elasticity of {listing(pairs, 5)}. Measure what is "
+            "missing, or lump those steps."
         )
     most = np.clip(_MOST_VALUES // len(fluxes) ** 2, 2 * _LEAST_DRAWS, _MOST_DRAWS)
     draws = draws[np.linspace(0, len(draws) - 1, min(most, len(draws))).astype(int)]

@@ -229,7 +229,7 @@ class _Assembly:
                 for group in _measured(step, amounts)
             ]
             if sums:
-                column[:] = np.prod(np.power(sums, 1 / len(sums)), axis=0)
+                column[:] = np.prod(np.array(sums) ** (1 / len(sums)), axis=0)
             else:
                 assumed.append(step.reaction)
             for row, label in enumerate(self.conditions):

@@ -61,9 +61,9 @@ def stacked(designs: Sequence[Design]) -> Design:
 def design_of(data: Observations, kept_variance: float = KEPT_VARIANCE) -> Design:
     """Reduced near equilibrium, and by PCA. A `kept_variance` of 1 skips PCA."""
     _, mean, sd = moments(data.regressors, axis=1)
-    rows, estimable = ~np.isnan(data.rates.T), data.estimable[:, None, :]
-    levels = np.nan_to_num(data.regressors - mean[:, None]) * estimable
-    gaps = (np.isnan(data.regressors) & estimable & rows[:, :, None]) * sd[:, None] ** 2
+    rows, fitted = ~np.isnan(data.rates.T), data.determined[:, None, :]
+    levels = np.nan_to_num(data.regressors - mean[:, None]) * fitted
+    gaps = (np.isnan(data.regressors) & fitted & rows[:, :, None]) * sd[:, None] ** 2
     allowed = _allowed_slopes(data)
     _, lengths, components = np.linalg.svd(levels @ allowed, full_matrices=False)
     variance = lengths**2
@@ -76,9 +76,9 @@ def design_of(data: Observations, kept_variance: float = KEPT_VARIANCE) -> Desig
 
 def _allowed_slopes(data: Observations) -> Floats:
     """Near equilibrium, a rate depends on its reactants only through their mass-action ratio."""
-    ratio = data.stoichiometry * data.estimable * data.near_equilibrium[:, None]
+    ratio = data.stoichiometry * data.determined * data.near_equilibrium[:, None]
     ratio = ratio / np.maximum(np.linalg.norm(ratio, axis=1, keepdims=True), 1e-12)
-    free = data.estimable & (ratio == 0)
+    free = data.determined & (ratio == 0)
     return free[:, :, None] * np.eye(free.shape[1]) + ratio[:, :, None] * ratio[:, None, :]
 
 

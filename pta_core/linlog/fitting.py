@@ -13,7 +13,7 @@ from pta_core.linlog.observations import Observations, moments
 from pta_core.linlog.profiles import profile_intervals
 from pta_core.numerics.arrays import Floats, Mask
 
-_DENSITY_BINS = 30
+_DENSITY_BINS = 20
 
 
 @dataclass(frozen=True, eq=False)

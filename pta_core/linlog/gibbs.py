@@ -79,8 +79,9 @@ def random_numbers(model: Model, rng: np.random.Generator, *shape: int) -> dict[
         return rng.chisquare(df, (*shape, *size))  # type: ignore[call-overload]
 
     bartlett = np.zeros((*shape, d, d))
-    bartlett[..., *np.tril_indices(d, -1)] = normal(d * (d - 1) // 2)
-    bartlett[..., *np.diag_indices(d)] = np.sqrt(chi2(d + q - np.arange(d), d))
+    (row, column), each = np.tril_indices(d, -1), np.arange(d)
+    bartlett[..., row, column] = normal(d * (d - 1) // 2)
+    bartlett[..., each, each] = np.sqrt(chi2(d + q - each, d))
     return {
         "bartlett": bartlett,
         "means": normal(columns, d),

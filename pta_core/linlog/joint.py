@@ -43,7 +43,8 @@ class Posterior:
 
     @property
     def converged(self) -> bool:
-        return self.max_r_hat < MAX_R_HAT and self.min_ess >= MIN_ESS
+        agree = self.max_r_hat < MAX_R_HAT and self.min_ess >= MIN_ESS
+        return agree and self.sweeps >= _FIRST_ROUND
 
 
 @one_blas_thread()
@@ -78,7 +79,7 @@ def sample_posterior(
             if done >= goal or stopped:
                 traces = [np.concatenate(t).swapaxes(0, 1) for t in zip(*kept, strict=True)]
                 posterior = _summarise(data, model, traces, done, rng)
-                if (posterior.converged and done >= _FIRST_ROUND) or stopped:
+                if posterior.converged or stopped:
                     return posterior
                 goal = 3 * done // 2
             monitor.report(f"Sampling the joint model: {done:,} sweeps", done / goal)

@@ -101,10 +101,10 @@ def _one_climb(
         mm, mg, gg, diagonal = (
             rows * jnp.where(em, of_em / noise_sd**2, of_newton)
             for of_em, of_newton in [
-                (1.0, (1 + damping) / v),
+                (rows, (1 + damping) / v),
                 (z, 2 * z / v),
                 (z**2 - 1 / v, (4 * z**2 + 2 * (damping - 1) / v) / v),
-                (1.0, 1 / v - z**2 + 0.1 * damping / v),
+                (rows, 1 / v - z**2 + 0.1 * damping / v),
             ]
         )
         left = jnp.concatenate(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -69,8 +70,8 @@ class Observations:
         """Why no method can estimate an elasticity, or "", (m, p)."""
         count, _, sd = moments(self.regressors, axis=1)
         rate_faults = np.array(self.rate_faults)[:, None]
-        faults = [
-            (np.isnan(self.levels).all(0)[self.terms], "it was never measured"),
+        faults: list[tuple[Any, Any]] = [
+            (moments(self.levels)[0][self.terms] == 0, "it was never measured"),
             (rate_faults != "", rate_faults),
             (count < LEAST_VALUES, f"it was measured in fewer than {LEAST_VALUES} conditions"),
             (sd == 0, "its concentration never changes"),
@@ -80,3 +81,14 @@ class Observations:
     @property
     def estimable(self) -> Mask:
         return self.used & (self.term_faults == "")
+
+    @property
+    def confounded(self) -> Mask:
+        """Reactions with a metabolite that was hardly measured. Steady state ties it to their other
+        metabolites, which would take the credit for its effect."""
+        scarce = moments(self.regressors, axis=1)[0] < LEAST_VALUES
+        return (self.used & scarce).sum(1) > 0
+
+    @property
+    def determined(self) -> Mask:
+        return self.estimable & ~self.confounded[:, None]

@@ -22,6 +22,10 @@ from pta_core.linlog.observations import moments
 from pta_core.linlog.options import VERDICTS
 from pta_core.numerics.arrays import Floats, Mask
 
+_CONFOUNDED = (
+    "another metabolite of this reaction was hardly measured; remove that one from the network "
+    "to take it as constant"
+)
 _ENDS = ["lower", "estimate", "upper"]
 
 
@@ -32,10 +36,10 @@ class Report:
 
     @cached_property
     def _identifiable(self) -> Mask:
-        return identifiable(self.design) & self.data.observations.estimable
+        return identifiable(self.design)
 
     def _estimated(self, method: str) -> Mask:
-        """The joint model's priors give an honest interval even where PCA objects."""
+        """The joint model gives an interval even where it has little but its priors to go by."""
         return self.data.observations.estimable if method == "joint" else self._identifiable
 
     def targets(self, method: str) -> Targets:
@@ -60,6 +64,7 @@ class Report:
         reduced = observed.near_equilibrium[:, None] & (observed.stoichiometry != 0)
         faults: list[tuple[Mask, Any]] = [
             (~observed.estimable, observed.term_faults),
+            (~observed.determined, _CONFOUNDED),
             (~self._identifiable & reduced, "near equilibrium, only the mass-action ratio counts"),
             (~self._identifiable, "its level varies too little, or only with the others (PCA)"),
             (np.isnan(ends[1]), "too few conditions are complete for this method"),

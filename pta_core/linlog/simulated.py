@@ -28,7 +28,7 @@ class Simulation:
 
     steps: list[Step]
     frames: dict[str, pd.DataFrame]  # fluxes, metabolites, enzymes
-    truth: pd.DataFrame  # reaction, metabolite, elasticity
+    truth: pd.DataFrame  # by reaction and metabolite
     options: SimulationOptions
 
     @property
@@ -60,9 +60,8 @@ def noise_sd(states: SteadyStates, noise: float, noise_of: str) -> Floats:
 def simulate(options: SimulationOptions) -> Simulation:
     rng = np.random.default_rng(options.seed)
     states = steady_states(rng, options.conditions, options.kinetics)
-    observed = states.measured(
-        rng, options.missing, noise_sd(states, options.noise, options.noise_of)
-    )
+    sd = noise_sd(states, options.noise, options.noise_of)
+    observed = states.measured(rng, options.missing, sd)
     network, steps = states.network, []
     for i, (n, slopes) in enumerate(zip(network.stoichiometry, network.elasticities, strict=True)):
         effectors = np.flatnonzero((slopes != 0) & (n == 0))
@@ -91,5 +90,7 @@ def simulate(options: SimulationOptions) -> Simulation:
         "reaction": reactions[reaction].tolist(),
         "metabolite": _METABOLITES[metabolite].tolist(),
         "elasticity": states.elasticities[reaction, metabolite],
+        "near_equilibrium": network.near_equilibrium[reaction],
+        "noise_sd": (network.fluxes * sd)[reaction],
     }
     return Simulation(steps, frames, pd.DataFrame(truth), options)

@@ -153,7 +153,7 @@ def _random_network(rng: np.random.Generator) -> RandomNetwork:
     elasticities = (n < 0) * rng.uniform(0.5, 1.5, (m, d)) - (n > 0) * rng.uniform(0.2, 1, (m, d))
     elasticities[near] *= 5
     while np.count_nonzero(elasticities) < PARAMETERS:
-        reaction, metabolite = rng.integers(m), rng.integers(d)
+        reaction, metabolite = int(rng.integers(m)), int(rng.integers(d))
         row = elasticities[reaction]
         if not row[metabolite] and np.count_nonzero(row) < _MOST_TERMS:
             row[metabolite] = rng.choice([-1, 1]) * rng.uniform(0.2, 0.8)

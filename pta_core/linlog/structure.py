@@ -90,7 +90,8 @@ def _words(text: str) -> list[str]:
 
 
 def read_steps(file: TableFile) -> list[Step]:
-    kinds = {name: bool if name == "near_equilibrium" else str for name in Step.model_fields}
+    kinds: dict[str, type] = dict.fromkeys(Step.model_fields, str)
+    kinds["near_equilibrium"] = bool
     steps = [Step(**record) for _, record in read_records(file, kinds, _OPTIONAL)]
     try:
         return checked(steps)

@@ -97,8 +97,8 @@ def test_simulated_states_balance_and_their_truth_is_the_rate_laws_derivative(la
     assert states.elasticities.shape == (25, 17)
     assert np.count_nonzero(states.elasticities) == 78
     fluxes = network.fluxes * states.enzymes * states.rates
-    assert fluxes @ network.stoichiometry[:, :INTERNAL] == pytest.approx(0, abs=1e-9)
+    assert np.abs(fluxes @ network.stoichiometry[:, :INTERNAL]).max() < 1e-9
     up, down = (network.rates(centre + step * np.eye(17), law)[0] for step in (1e-6, -1e-6))
-    assert np.log(up / down).T / 2e-6 == pytest.approx(states.elasticities, abs=1e-6)
+    assert pytest.approx(states.elasticities, abs=1e-6) == np.log(up / down).T / 2e-6
     gaps = np.isnan(states.measured(np.random.default_rng(0), 0.75, np.zeros(25)).levels)
     assert set(gaps.sum(0)) == {22}

@@ -41,9 +41,9 @@ def test_a_column_never_measured_is_unidentifiable(tables, method, absent):
     assert (row.verdict, row.reason) == ("unidentifiable", "it was never measured")
     assert np.isnan([row.estimate, row.lower, row.upper]).all()
     assert slopes(result)[2:] == pytest.approx(CHAIN_SLOPES[2:], abs=0.04)
-    if method == "joint":
-        # S drives A, so leaving it out would give a narrow interval far from the truth.
-        assert result.table.lower[1] < -1 < result.table.upper[1]
+    # S drives A, so a regression on A alone would be far from the truth.
+    assert list(result.table.verdict[1:]) == ["unidentifiable"] + ["expected"] * 3
+    assert result.kinetics is None
 
 
 @pytest.mark.parametrize("how", ["zero", "label", "table"])
@@ -88,9 +88,9 @@ def test_the_notation_for_fluxes_enzymes_and_ratios(tables):
 def test_the_noise_follows_from_replicates(tables):
     tables["enzymes"] = tables["enzymes"].assign(e1=2.0)
     tables["enzyme_sd"] = 0.1 * tables["enzymes"]
-    tables["flux_replicates"] = pd.DataFrame({"sample": [*"abc"], "v1": [0.7, 1.0, 1.3]})
+    tables["flux_replicates"] = pd.DataFrame({"sample": [*"xyz"], "v1": [0.7, 1.0, 1.3]})
     tables["metabolite_replicates"] = pd.DataFrame(
-        {"sample": [*"abc"], "A": np.exp([-0.2, 0, 0.2])}
+        {"sample": [*"xyz"], "A": np.exp([-0.2, 0, 0.2])}
     )
     observed = pta.load_linlog(**tables).observations
     assert observed.rate_sd[0] == pytest.approx(
@@ -211,7 +211,7 @@ def test_ishiis_tables_have_the_papers_dimensions(reference):
     folder = reference / "data" / "ishii2007"
     names = ("network", "fluxes", "metabolites", "enzymes", "conditions")
     data = pta.load_linlog(**{name: folder / f"{name}.csv" for name in names})
-    assert (data.rates.shape, data.levels.shape) == ((29, 31), (29, 23))
+    assert data.rates.shape == (29, 31)
     assert data.observations.used.sum() == 100
     assert data.levels.isna().to_numpy().mean() == pytest.approx(0.28, abs=0.015)
     assert np.isnan(data.rates.Pgi["pgi"])

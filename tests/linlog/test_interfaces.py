@@ -78,11 +78,12 @@ def test_bad_options_exit_2_and_write_nothing(command, tmp_path, options, messag
 
 def test_sign_priors_move_an_unsupported_sign_and_are_labelled():
     tables = chain_tables()
-    tables["fluxes"]["v3"] += 0.3 * np.random.default_rng(0).standard_normal(24)
-    tables["metabolites"]["B"] **= 0.05
+    tables["metabolites"]["Z"] = 1 + 1e-6 * np.random.default_rng(0).random(24)  # says nothing
+    tables["network"].loc[2, "effectors"] = "+Z"
     data = pta.load_linlog(**tables)
     plain, leaning = (pta.elasticities(data, sign_priors=on) for on in (False, True))
-    assert leaning.table.lower[4] > plain.table.lower[4] + 0.5
+    assert plain.table.estimate[5] == pytest.approx(0, abs=0.15)
+    assert leaning.table.estimate[5] == pytest.approx(0.7, abs=0.15)
     assert "with sign priors" in leaning.verdict
     assert "no evidence" in leaning.facts["cautions"][0]
 
@@ -111,7 +112,10 @@ def test_a_sampling_run_gives_the_same_energies_in_memory_and_from_its_folder(co
     tables = chain_tables()
     tables["network"]["steps"] = ["PFK", "PGM ENO", ""]
     data = pta.load_linlog(**tables)
-    wanted = (abs(samples.draws.drg.sel(reaction=["PGM", "ENO"])).sum("reaction").median(), np.nan)
+    wanted = (
+        abs(samples.draws.drg.sel(reaction=["PGM", "ENO"])).sum("reaction").median().item(),
+        np.nan,
+    )
     for source in samples, tmp_path, tmp_path / "energies.csv":
         found = pta.elasticities(data, method="rg", energies=source).frames["linlog_reactions"]
         assert list(found.driving_force[1:]) == pytest.approx(wanted, rel=1e-4, nan_ok=True)
