@@ -1,7 +1,7 @@
 """EM with all intervals on Ishii's data against the paper's recipe, scaling, and whole commands.
 
 The recipe is EM from 10 starts with a SciPy simplex search for each M step, and one warm-started
-search for each of 57 profile points, as many as ours visits to find an interval's ends. It runs
+search for each of 70 profile points, as many as ours evaluates. It runs
 on every fifth reaction by size, and is scaled to all.
 
     python benchmarks/elasticity_speed.py
@@ -28,7 +28,7 @@ from pta_core.linlog.likelihood import with_noise_estimated
 from pta_core.linlog.simulation import steady_states
 from pta_core.progress import Monitor
 
-PROFILE_POINTS = 57
+PROFILE_POINTS = 70
 
 
 def timed(work):
@@ -67,7 +67,8 @@ def recipe(w, m, gaps, noise, scales, rng):
     for k in range(len(best) if len(best) > 1 else 0):
         c, others = best.copy(), np.delete(np.arange(len(best)), k)
 
-        for c[k] in best[k] + scales[k] * np.linspace(-1, 1, PROFILE_POINTS):
+        for step in np.linspace(-1, 1, PROFILE_POINTS):
+            c[k] = best[k] + step * scales[k]
             minimize(pinned, c[others], (c, others), "Nelder-Mead")
 
 
@@ -109,7 +110,7 @@ def enlarged(copies, conditions):
 
 
 def scaling():
-    for copies, conditions, sweeps in (1, 30, 300), (10, 30, 30), (1, 300, 60):
+    for copies, conditions, sweeps in (1, 30, 300), (10, 30, 20), (1, 300, 60):
         seen, rng = enlarged(copies, conditions), np.random.default_rng(0)
         design, targets = design_of(seen, 1), single_slopes(seen.used)
         em = timed(partial(paper_fit, seen, design, targets, "em", rng))

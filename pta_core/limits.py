@@ -16,6 +16,7 @@ MAX_LINLOG_REACTIONS = 500
 MAX_LINLOG_METABOLITES = 300
 MAX_LINLOG_TERMS = 16  # of one reaction
 MAX_LINLOG_BATCHES = 50
+MAX_JOINT_CELLS = 50_000  # conditions times reactions and metabolites; each has its draws kept
 
 
 def check_size(item: str, size: int, limit: int) -> None:

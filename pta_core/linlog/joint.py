@@ -6,6 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from pta_core.limits import MAX_JOINT_CELLS, check_count
 from pta_core.linlog import gibbs
 from pta_core.linlog.observations import LEAST_VALUES, Observations, moments
 from pta_core.numerics.arrays import Floats, one_blas_thread
@@ -56,6 +57,8 @@ def sample_posterior(
     max_sweeps: float = np.inf,
 ) -> Posterior:
     """Extend the chains until they agree, or until the time or the sweeps run out."""
+    values = data.rates.size + data.levels.size
+    check_count("cells of rates and levels for the joint model", values, MAX_JOINT_CELLS)
     rng, model = np.random.default_rng(seed), _model(data, assumptions)
     q, d = data.levels.shape
     block = max(size for size in (2, 10, 100) if size == 2 or size * q * d * d < _BLOCK_VALUES)

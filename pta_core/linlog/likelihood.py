@@ -1,5 +1,7 @@
 """The paper's likelihood (Eq. 11), and its maximum by EM or directly, in batches."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -10,8 +12,8 @@ from pta_core.numerics.arrays import Floats, Indices
 from pta_core.numerics.devices import choose_device
 
 STARTS, EM_STEPS = 10, 15
-_CHUNK, _STEPS_AT_ONCE, _MOST_STEPS = 256, 5, 400
-_GAIN = 1e-10
+_CHUNK, _STEPS_AT_ONCE = 64, 4
+_ROW_GROUP = 8  # rows are padded to a multiple of this, so that shapes and their code recur
 
 
 def climb(
@@ -20,7 +22,8 @@ def climb(
     starts: Floats,
     projectors: Floats,
     em_steps: int,
-    most_steps: int = _MOST_STEPS,
+    most_steps: int = 400,
+    least_gain: float = 1e-10,
 ) -> tuple[Floats, Floats]:
     """The local maximum from each start, and its log likelihood.
 
@@ -28,105 +31,105 @@ def climb(
     `em_steps` are EM's. EM crawls where the noise is small, so damped Newton steps finish.
     """
     slopes, value, damping = starts.copy(), np.zeros(len(starts)), np.ones(len(starts))
-    p, spare_rows = starts.shape[1], -design.rates.shape[1] % 8
+    p, q = starts.shape[1], design.rates.shape[1] - design.rates.shape[1] % -_ROW_GROUP
     # Most reactions have few terms, and should not pay for the widest.
-    widths = (design.projector.any(1) * np.arange(1, p + 1)).max(1)
-    widths = np.ceil(np.maximum(widths, 1) / 4).astype(int)[which] * 4
+    widths = (design.projector.any(1) * np.arange(1, p + 1)).max(1).clip(1)
+    widths = (widths - widths % -4)[which]
     with jax.enable_x64(True), jax.default_device(choose_device("cpu")):
         for width in np.unique(widths):
-            rows = [_cut(values, spare_rows) for values in design[:2]]
-            columns = [_cut(values, spare_rows, width) for values in design[2:4]]
-            shared, active = [*rows, *columns, design.noise_sd], np.flatnonzero(widths == width)
-            free = _cut(_cut(projectors, 0, width).mT, 0, width)
-            moving = _cut(slopes[:, None], 0, width)[:, 0]
+            rows = [_resized(values, q) for values in (design.rates, design.rows)]
+            columns = [_resized(values.mT, width, q) for values in (design.levels, design.gaps)]
+            data = [*rows, *columns, design.noise_sd**2]
+            free, moving = _resized(projectors, width, width), _resized(slopes, width)
+            active = np.flatnonzero(widths == width)
             for done in range(0, most_steps, _STEPS_AT_ONCE):
-                steps = min(_STEPS_AT_ONCE, most_steps - done)
-                unsettled = np.zeros(len(starts), bool)
-                for first in range(0, len(active), _CHUNK):
-                    chunk = np.resize(active[first : first + _CHUNK], _CHUNK)
-                    moving[chunk], value[chunk], damping[chunk], unsettled[chunk] = _steps(
-                        [values[which[chunk]] for values in shared],
-                        free[chunk],
-                        moving[chunk],
-                        damping[chunk],
-                        em_steps - done,
-                        steps,
-                    )
-                if not len(active := np.flatnonzero(unsettled)):
+                steps = em_steps - done, min(_STEPS_AT_ONCE, most_steps - done), least_gain
+                settled = np.ones(len(starts), bool)
+                chunks = np.resize(active, (-(-len(active) // _CHUNK), _CHUNK))
+                # All are under way before the first answer is waited for.
+                answers = [
+                    _steps([x[which[at]] for x in data], free[at], moving[at], damping[at], *steps)
+                    for at in chunks
+                ]
+                for at, answer in zip(chunks, answers, strict=True):
+                    moving[at], value[at], damping[at], settled[at] = answer
+                if not len(active := np.flatnonzero(~settled)):
                     break
             slopes[widths == width, :width] = moving[widths == width, :p]
     return slopes, value
 
 
-def _cut(values: Floats, spare_rows: int, width: int | None = None) -> Floats:
-    """Padded with zeros or cut, to shapes that recur and so share their compiled code."""
-    if width is None:
-        return np.pad(values, ((0, 0), (0, spare_rows)))
-    return np.pad(
-        values[:, :, :width], ((0, 0), (0, spare_rows), (0, max(width - values.shape[2], 0)))
-    )
+def _resized(values: Floats, *shape: int) -> Floats:
+    """Cut, or padded with zeros, in all but the first axis."""
+    resized = np.zeros((len(values), *shape))
+    common = (slice(None), *map(slice, map(min, shape, values.shape[1:])))
+    resized[common] = values[common]
+    return resized
 
 
 def _solve(matrix: Array, vector: Array) -> Array:
     """Gauss-Jordan, unrolled: at this size it beats LAPACK. NaN unless positive definite."""
     rows = jnp.concatenate([matrix, vector[:, None]], axis=1)
     for k in range(len(vector)):
-        pivot = rows[k] / jnp.where(rows[k, k] > 0, rows[k, k], jnp.nan)
+        pivot = rows[k, None] / jnp.where(rows[k, k] > 0, rows[k, k], jnp.nan)
         rows = jnp.where(
-            jnp.arange(len(vector))[:, None] == k, pivot, rows - rows[:, k, None] * pivot[None]
+            np.arange(len(vector))[:, None] == k, pivot, rows - rows[:, k, None] * pivot
         )
     return rows[:, -1]
 
 
-def _one_climb(
-    data: list[Array], free: Array, slopes: Array, damping: Array, em_steps: Array, steps: Array
+@jax.jit
+@partial(jax.vmap, in_axes=(0, 0, 0, 0, None, None, None))
+def _steps(
+    data: list[Array],
+    free: Array,
+    slopes: Array,
+    damping: Array,
+    em_steps: int,
+    steps: int,
+    least_gain: float,
 ) -> tuple[Array, ...]:
-    rates, rows, levels, gaps, noise_sd = data
-    identity = jnp.eye(len(slopes))
+    rates, rows, levels, gaps, noise = data  # conditions run along the last axis
+    identity = np.eye(len(slopes))
 
-    def fit(c: Array) -> tuple[Array, Array]:
-        return rates - levels @ c, noise_sd**2 + gaps @ c**2
-
-    def log_likelihood(c: Array) -> Array:
-        r, v = fit(c)
-        return -(rows * (jnp.log(2 * np.pi * v) + r**2 / v)).sum() / 2
+    def fit(c: Array) -> tuple[Array, Array, Array]:
+        """The log likelihood, r/V and 1/V. Rows that do not count hold zeros."""
+        r, v = rates - c @ levels, noise + c**2 @ gaps
+        # Logarithms are the dearest part, so they are taken of products.
+        logs = jnp.log((v / noise).reshape(-1, _ROW_GROUP).prod(1)).sum()
+        return -(logs + rows.sum() * jnp.log(2 * np.pi * noise) + r @ (r / v)) / 2, r / v, rows / v
 
     def step(count: Array, carried: tuple[Array, ...]) -> tuple[Array, ...]:
-        c, value, damping, _ = carried
-        (r, v), g, em = fit(c), gaps * c[None], count < em_steps
-        z = r / v
-        gradient = free @ ((rows * z) @ levels + (rows * (z**2 - 1 / v)) @ g)
+        c, value, z, inverse, damping, settled = carried
+        em, g = count < em_steps, gaps * c[:, None]
+        gradient = free @ (levels @ z + g @ (z**2 - inverse))
         # EM's M step is the gradient solved against the expected Y'Y / σ², and Newton's against
-        # the Hessian, which is damped with the Fisher information. All three have one form.
+        # the Hessian, here damped with the Fisher information. All three have one form.
         mm, mg, gg, diagonal = (
-            rows * jnp.where(em, of_em / noise_sd**2, of_newton)
+            jnp.where(em, of_em / noise, of_newton)[None]
             for of_em, of_newton in [
-                (rows, (1 + damping) / v),
-                (z, 2 * z / v),
-                (z**2 - 1 / v, (4 * z**2 + 2 * (damping - 1) / v) / v),
-                (rows, 1 / v - z**2 + 0.1 * damping / v),
+                (rows, (1 + damping) * inverse),
+                (z, 2 * z * inverse),
+                (z**2 - inverse, (4 * z**2 + 2 * (damping - 1) * inverse) * inverse),
+                (rows, (1 + 0.1 * damping) * inverse - z**2),
             ]
         )
-        left = jnp.concatenate(
-            [mm[:, None] * levels + mg[:, None] * g, mg[:, None] * levels + gg[:, None] * g]
-        )
-        curvature = left.T @ jnp.concatenate([levels, g]) + identity * (diagonal @ gaps)[None]
-        size = jnp.trace(curvature) ** 2 + 1
-        change = _solve(free @ curvature @ free + (identity - free) * jnp.sqrt(size), gradient)
-        trial = log_likelihood(c + free @ change)
-        better = trial >= value
-        settled = ~em & (damping <= 1) & (jnp.abs(change @ gradient) < _GAIN) | (damping > 1e9)
+        curvature = (mm * levels + mg * g) @ levels.T + (mg * levels + gg * g) @ g.T
+        curvature += jnp.diag(gaps @ diagonal[0])
+        pinned = (identity - free) * (jnp.abs(jnp.trace(curvature)) + 1e-300)
+        change = free @ _solve(free @ curvature @ free + pinned, gradient)
+        trial = c + change, *fit(c + change)
+        better = trial[1] >= value
+        near_top = ~em & (damping <= 1) & (jnp.abs(change @ gradient) < least_gain)
         return (
-            jnp.where(better, c + free @ change, c),
-            jnp.where(better, trial, value),
+            *(jnp.where(better, new, old) for new, old in zip(trial, carried, strict=False)),
             jnp.where(em, damping, damping * jnp.where(better, 0.2, 8.0)),
-            ~settled,
+            settled | near_top | (damping > 1e9),
         )
 
-    return jax.lax.fori_loop(0, steps, step, (slopes, log_likelihood(slopes), damping, True))
-
-
-_steps = jax.jit(jax.vmap(_one_climb, (0, 0, 0, 0, None, None)))
+    first = slopes, *fit(slopes), damping, False
+    c, value, _, _, damping, settled = jax.lax.fori_loop(0, steps, step, first)
+    return c, value, damping, settled
 
 
 def local_maxima(

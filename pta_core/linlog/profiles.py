@@ -7,13 +7,13 @@ from scipy.special import chdtri
 
 from pta_core.linlog.design import Design, Estimates, Targets
 from pta_core.linlog.likelihood import climb, local_maxima
-from pta_core.numerics.arrays import Floats, Indices, Mask
+from pta_core.numerics.arrays import Floats, Mask
 
 THRESHOLD = chdtri(1, 0.05)
 _OUTWARD = np.array([0.2, 0.4, 0.6, 0.8, 1.0, 1.3, 1.7, 2.5, 6.0, 30.0, 1000.0])
 _SCAN = np.r_[-_OUTWARD[::-1], 0.0, _OUTWARD]  # in units of `Design.scales`
-_CURVE = np.linspace(-0.2, 1.2, 29)  # across the interval
-_STARTS, _HALVINGS = 4, 12
+_CURVE = np.linspace(-0.2, 1.2, 22)  # across the interval
+_STARTS, _HALVINGS = 4, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,9 @@ def profile_intervals(
     """Scan each target widely, then close in on the outermost crossings of the threshold."""
     maxima, heights = local_maxima(design, rng, em_steps)
     own, each = targets.regression, np.arange(len(targets.regression))
-    peaks = (maxima[own] * targets.direction[:, None]).sum(2)
     scale = np.linalg.norm(design.scales[own] * targets.direction, axis=1)
-    # Every island of the interval holds a local maximum, however narrow it is.
-    grid = np.sort(np.c_[scale[:, None] * _SCAN, peaks], axis=1)
-    found, height = _profile(design, targets, grid, _starts(design, own, maxima, grid, rng))
+    grid = scale[:, None] * _SCAN
+    found, height = _scan(design, targets, grid, maxima[own, 0], rng)
 
     # The scan searches far more widely than ten starts did, so it may have found a higher peak.
     seeds = found[each, height.argmax(1)]
@@ -44,8 +42,13 @@ def profile_intervals(
     for target in np.argsort(top_heights):
         if top_heights[target] > top[own[target]]:
             slopes[own[target]], top[own[target]] = tops[target], top_heights[target]
-    grid, found = np.c_[grid, targets.of(slopes)], np.concatenate([found, slopes[own, None]], 1)
-    deviance = 2 * (top[own, None] - np.c_[height, top[own]])
+    # Every island of the interval holds a local maximum, however narrow it is.
+    high = 2 * (top[:, None] - heights) <= THRESHOLD
+    peaks = np.concatenate([slopes[:, None], np.where(high[..., None], maxima, slopes[:, None])], 1)
+    peak_heights = np.c_[top, np.where(high, heights, top[:, None])]
+    grid = np.c_[grid, targets.of(peaks.swapaxes(0, 1)).T]
+    found = np.concatenate([found, peaks[own]], axis=1)
+    deviance = 2 * (top[own, None] - np.c_[height, peak_heights[own]])
 
     inside = deviance <= THRESHOLD
     outermost = np.c_[
@@ -62,30 +65,40 @@ def profile_intervals(
     shown = np.where(
         np.isfinite(ends), ends, targets.of(slopes)[:, None] + scale[:, None] * [-6, 6]
     )
+
+    def depth(points: Floats) -> Floats:
+        nearest = np.abs(points[:, :, None] - grid[:, None]).argsort(2)[:, :, [0, 2]]
+        starts = found[each[:, None, None], nearest]
+        return 2 * (top[own, None] - _profile(design, targets, points, starts, rough=True)[1])
+
     values = shown[:, :1] + np.diff(shown) * _CURVE
-    nearest = np.abs(values[:, :, None] - grid[:, None]).argsort(2)[:, :, :2]
-    best = np.broadcast_to(slopes[own, None, None], (*values.shape, 1, slopes.shape[1]))
-    starts = np.concatenate([found[each[:, None, None], nearest], best], axis=2)
-    curve = 2 * (top[own, None] - _profile(design, targets, values, starts)[1])
-    points, depths = np.c_[values, grid], np.c_[curve, deviance]
+    curve = depth(values)
+    # A narrow gap can hide between two points, so the highest inner ridge gets a closer look.
+    inner = curve[:, 1:-1]
+    ridge = np.where((inner > curve[:, :-2]) & (inner > curve[:, 2:]), inner, 0).argmax(1)
+    closer = np.linspace(values[each, ridge], values[each, ridge + 2], 9, axis=1)[:, 1:-1]
+    points, depths = np.c_[values, closer, grid], np.c_[curve, depth(closer), deviance]
     within = (points > ends[:, :1]) & (points < ends[:, 1:])
     connected = ~(within & (depths > THRESHOLD + 0.01)).any(1)
     estimates = Estimates(slopes, np.zeros(len(slopes)), *ends.T)
     return Profiles(estimates, top, values, np.maximum(curve, 0), connected)
 
 
-def _starts(
-    design: Design, own: Indices, maxima: Floats, grid: Floats, rng: np.random.Generator
-) -> Floats:
-    """For each grid point, the best maximum and some random points."""
-    starts = rng.standard_normal((*grid.shape, _STARTS, maxima.shape[2]))
-    starts *= design.scales[own, None, None]
-    starts[:, :, 0] = maxima[own, :1]
-    return starts
+def _scan(
+    design: Design, targets: Targets, grid: Floats, best: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """From the estimate and random points, and then from what each point's neighbours found."""
+    starts = rng.standard_normal((*grid.shape, _STARTS, best.shape[1]))
+    starts *= design.scales[targets.regression, None, None]
+    starts[:, :, 0] = best[:, None]
+    found, height = _profile(design, targets, grid, starts, rough=True)
+    neighbours = np.stack([np.roll(found, step, axis=1) for step in (-1, 1)], axis=2)
+    other, other_height = _profile(design, targets, grid, neighbours, rough=True)
+    return np.where((other_height > height)[..., None], other, found), np.fmax(height, other_height)
 
 
 def _profile(
-    design: Design, targets: Targets, values: Floats, starts: Floats
+    design: Design, targets: Targets, values: Floats, starts: Floats, rough: bool = False
 ) -> tuple[Floats, Floats]:
     """The best slopes with each target pinned at `values` (targets, points), and their height."""
     allowed = design.projector[targets.regression]
@@ -95,7 +108,12 @@ def _profile(
     starts = starts @ free[:, None] + values[:, :, None, None] * unit[:, None, None]
     target = np.repeat(np.arange(len(values)), values.shape[1] * starts.shape[2])
     slopes, heights = climb(
-        design, targets.regression[target], starts.reshape(len(target), -1), free[target], 2
+        design,
+        targets.regression[target],
+        starts.reshape(len(target), -1),
+        free[target],
+        2,
+        *((24, 1e-2) if rough else (100, 1e-6)),
     )
     slopes, heights = slopes.reshape(starts.shape), heights.reshape(starts.shape[:3])
     best = heights.argmax(2)[:, :, None, None]
