@@ -11,7 +11,7 @@ import typer
 import pta_core
 from pta_core.cli.commands import _EXIT_STATUS, Folder, _reporter, app
 from pta_core.errors import InputError
-from pta_core.linlog.options import TABLES
+from pta_core.linlog.names import TABLES
 
 
 def _table(text: str) -> Any:

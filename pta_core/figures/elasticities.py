@@ -17,7 +17,7 @@ from pta_core.figures.theme import (
     texts,
     whiskers,
 )
-from pta_core.linlog.options import METHODS
+from pta_core.linlog.names import METHODS
 
 METHOD_NAMES = METHODS | {"rgf": "Regression on full data"}
 METHOD_COLOURS = dict(

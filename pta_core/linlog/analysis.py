@@ -18,7 +18,8 @@ from pta_core.linlog.equilibrium import NEAR_EQUILIBRIUM, Energies
 from pta_core.linlog.fitting import joint_fit, paper_fit
 from pta_core.linlog.joint import Assumptions, Posterior, sample_posterior
 from pta_core.linlog.likelihood import with_noise_estimated
-from pta_core.linlog.options import METHODS, VERDICTS, FitOptions
+from pta_core.linlog.names import METHODS, VERDICTS
+from pta_core.linlog.options import FitOptions
 from pta_core.linlog.report import Report
 from pta_core.network.model import require_known
 from pta_core.numerics.arrays import one_blas_thread

@@ -61,7 +61,7 @@ class LinlogData:
 
 
 def assemble(steps: Sequence[Step], files: Mapping[str, TableFile]) -> LinlogData:
-    """`files` holds fluxes, metabolites and enzymes, and any other table of `options.TABLES`."""
+    """`files` holds fluxes, metabolites and enzymes, and any other table of `names.TABLES`."""
     return _Assembly(checked(steps), files).data()
 
 

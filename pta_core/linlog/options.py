@@ -1,30 +1,10 @@
-"""What a user can choose about a fit, and the tables that it takes."""
+"""What a user can choose about a fit or a simulation."""
 
 from typing import Literal
 
 from pydantic import Field
 
 from pta_core.records import Number, Record
-
-METHODS = {
-    "joint": "Joint model",
-    "em": "EM",
-    "maxll": "MaxLL",
-    "mi": "Multiple imputation",
-    "rg": "Regression",
-}
-VERDICTS = ("unidentifiable", "uncertain", "expected", "opposite")  # in the paper's order
-NEEDED_TABLES = {
-    "fluxes": "Fluxes: one row for each condition.",
-    "metabolites": "Concentrations: one row for each condition. Leave gaps empty.",
-    "enzymes": "Enzyme levels: one row for each condition.",
-}
-TABLES = NEEDED_TABLES | {
-    "conditions": "A table of condition,batch,knockout.",
-    "flux_replicates": "Fluxes: one row for each replicate of one condition.",
-    "metabolite_replicates": "Concentrations: one row for each replicate of one condition.",
-    "enzyme_sd": "The standard deviation of each enzyme level.",
-}
 
 
 class FitOptions(Record):

@@ -18,8 +18,8 @@ from pta_core.linlog.design import (
 )
 from pta_core.linlog.equilibrium import thermodynamic_elasticities
 from pta_core.linlog.fitting import Fit
+from pta_core.linlog.names import VERDICTS
 from pta_core.linlog.observations import moments
-from pta_core.linlog.options import VERDICTS
 from pta_core.numerics.arrays import Floats, Mask
 
 _CONFOUNDED = (

@@ -12,13 +12,8 @@ from pta_core.errors import InputError, listing
 from pta_core.linlog.analysis import Elasticities, analyse
 from pta_core.linlog.dataset import LinlogData, assemble
 from pta_core.linlog.equilibrium import Energies
-from pta_core.linlog.options import (
-    NEEDED_TABLES,
-    TABLES,
-    FitOptions,
-    SimulationOptions,
-    TrialOptions,
-)
+from pta_core.linlog.names import NEEDED_TABLES, TABLES
+from pta_core.linlog.options import FitOptions, SimulationOptions, TrialOptions
 from pta_core.linlog.simulated import Simulation, simulate
 from pta_core.linlog.structure import read_steps
 from pta_core.linlog.trials import Trials, run_trials

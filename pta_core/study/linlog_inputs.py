@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pta_core.linlog.options import NEEDED_TABLES, FitOptions
+from pta_core.linlog.names import NEEDED_TABLES
+from pta_core.linlog.options import FitOptions
 from pta_core.linlog.structure import Step
 from pta_core.records import Record
 from pta_core.tables.grid import TableFile

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import pandas as pd
 
@@ -21,6 +22,7 @@ _FAULTS = {
 }
 
 
+@lru_cache(maxsize=65_536)
 def label_key(text: str) -> str:
     """A name without what people vary: case, spaces and the kind of dash."""
     plain = unicodedata.normalize("NFKC", text).casefold()

@@ -7,7 +7,7 @@ from pta_core.figures import control as control_figures
 from pta_core.figures import elasticities as figures
 from pta_core.jobs.runs import Run
 from pta_core.linlog.control import Kinetics
-from pta_core.linlog.options import METHODS, VERDICTS
+from pta_core.linlog.names import METHODS, VERDICTS
 from pta_core.ui.frame import chart, plain
 from pta_core.ui.tables import show_table
 

@@ -8,7 +8,8 @@ import streamlit as st
 from pta_core.figures.elasticities import gap_map
 from pta_core.limits import MAX_TABLE_BYTES
 from pta_core.linlog.dataset import LinlogData, assemble
-from pta_core.linlog.options import NEEDED_TABLES, TABLES, SimulationOptions
+from pta_core.linlog.names import NEEDED_TABLES, TABLES
+from pta_core.linlog.options import SimulationOptions
 from pta_core.linlog.simulated import simulate
 from pta_core.linlog.structure import Step, checked, read_steps
 from pta_core.study.linlog_inputs import shown_name

@@ -10,7 +10,8 @@ from pta_core.jobs.elasticities import energies_run
 from pta_core.jobs.launch import launch
 from pta_core.jobs.runs import Run
 from pta_core.linlog.dataset import LinlogData
-from pta_core.linlog.options import METHODS, TrialOptions
+from pta_core.linlog.names import METHODS
+from pta_core.linlog.options import TrialOptions
 from pta_core.study.linlog_inputs import WHOLE_STUDY
 from pta_core.study.linlog_store import inputs_of, with_inputs
 from pta_core.ui.frame import Workspace, chart, plain
