@@ -143,6 +143,9 @@ class _Assembly:
                 if label not in table.empty:
                     found.setdefault(label_key(label), label)
         for table, keys in zip(tables, listed, strict=True):
+            self._note(
+                f"Rows of {table.name} that are no conditions, and are left out", table.summaries
+            )
             absent = [label for key, label in found.items() if key not in keys]
             self._note(f"Taken as not measured, since {table.name} has no row for them", absent)
         return list(found.values())

@@ -18,7 +18,6 @@ Values = Any  # NumPy arrays when built, JAX arrays within a sweep
 FACTORS = 6  # with too few, poorly measured metabolites get drafted to explain shared errors
 FACTOR_SHARE, _BATCH_SHARE = 0.01, 0.1  # prior guesses, as shares of a rate's variance
 _SLOPE_DF, _OUTLIER_DF = 2, 4  # of Student's t
-_THERMODYNAMIC_SCALE = 5.0  # of a Cauchy prior on the elasticity to the mass-action ratio
 _OVERRELAXATION = -0.85
 _ALMOST_ONE = np.nextafter(np.float32(1), np.float32(0))
 
@@ -44,6 +43,7 @@ class Model(NamedTuple):
     slope_mean: Values  # (m, p)
     slope_scale: Values  # (m,)
     mass_action: Values  # (m, p): minus the stoichiometry, where there are two sides
+    thermodynamic_prior: Values  # (2, m): centre and scale of a Cauchy, for the slope along that
     terms: Values  # (m, p); padding points past the last metabolite
     pairs: Values  # (2, n): the latent variables that share a reaction
     pair_of: Values  # (d + factors, d + factors): the place in `pairs`, or n
@@ -293,9 +293,10 @@ def _draw_variances(
         random["level_noise"],
     )
     slopes = (state.coefficients[:, :p] - model.slope_mean) * (model.terms < len(state.psi))
-    prior = random["tails"] / (_THERMODYNAMIC_SCALE**2 + state.thermodynamic**2)
+    centre, scale = model.thermodynamic_prior
+    prior = random["tails"] / (scale**2 + (state.thermodynamic - centre) ** 2)
     certainty = (model.mass_action**2).sum(1) / state.slope_variance + prior
-    pull = (model.mass_action * slopes).sum(1) / state.slope_variance
+    pull = (model.mass_action * slopes).sum(1) / state.slope_variance + prior * centre
     thermodynamic = pull / certainty + random["thermodynamic"] / jnp.sqrt(certainty)
     kinetic = ((slopes - model.mass_action * thermodynamic[:, None]) ** 2).sum(1)
     relative = state.coefficients[:, p:] ** 2 / model.rate_variance[:, None]

@@ -18,6 +18,8 @@ MAX_R_HAT, MIN_ESS = 1.1, 50
 CHAINS = 4
 _COOLING, _FIRST_ROUND = 300, 1200  # sweeps
 _KEPT = 1000  # draws of each chain; past twice this, every second one is dropped
+# The elasticity to the mass-action ratio. Near equilibrium the second law makes it large.
+_ANYWHERE, _NEAR = (0.0, 5.0), (3.0, 1.5)
 _BLOCK_VALUES = 4_000_000  # of the precision matrices in one call, which bounds its time
 
 
@@ -164,7 +166,6 @@ def _model(data: Observations, assumptions: Assumptions) -> gibbs.Model:
     design = np.c_[np.ones(q), data.batches[:, None] == np.arange(data.batches.max() + 1)]
     ridge = np.diag(np.arange(design.shape[1]) > 0)
     two_sided = (data.stoichiometry.min(1) < 0) & (data.stoichiometry.max(1) > 0)
-    narrow = assumptions.sign_priors | data.near_equilibrium
     return gibbs.Model(
         rates=np.nan_to_num(rates),
         has_rate=1.0 * ~np.isnan(rates),
@@ -176,8 +177,9 @@ def _model(data: Observations, assumptions: Assumptions) -> gibbs.Model:
         # Lighter tails: a level that is let go from its measurements acts as one more factor.
         level_noise=spread(data.level_sd, level_variance, scale=0.2, most=0.9, df=30),
         slope_mean=0.7 * assumptions.sign_priors * data.signs,
-        slope_scale=np.where(narrow, 0.4, 1.0),
+        slope_scale=np.full(len(terms), 0.4 if assumptions.sign_priors else 1.0),
         mass_action=-data.stoichiometry * two_sided[:, None],
+        thermodynamic_prior=np.where(data.near_equilibrium[:, None], _NEAR, _ANYWHERE).T,
         terms=terms,
         pairs=pairs,
         pair_of=pair_of,

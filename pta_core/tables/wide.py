@@ -1,6 +1,7 @@
 """Tables with one row for each condition and one column for each measured item."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from pta_core.tables.grid import TableFile, Value, as_text, cell_name
 from pta_core.tables.headers import read_header
 from pta_core.tables.units import MOLAR, find_unit, split_unit
 
+_SUMMARY = re.compile(r"((grand|sub)?totals?|sum|mean|average|median|sd|stdev|std):?")
 _UNIT_MARKS = " ()[],"
 _FAULTS = {
     "text": "is not a number. Write a number, or leave it empty.",
@@ -51,7 +53,9 @@ class WideTable:
             self._columns.setdefault(self._key(text), []).append(index)
         rows = {i: row for i, row in enumerate(grid) if i > start and row != grid[start]}
         items = [i for i, text in enumerate(self._header) if self._key(text) in self._known]
-        self._rows = self._labelled(rows, items)
+        labelled = self._labelled(rows, items)
+        self.summaries = [label for label in labelled if _SUMMARY.fullmatch(label_key(label))]
+        self._rows = {label: row for label, row in labelled.items() if label not in self.summaries}
         self._decimal = decimal_mark(row[i] for _, row in self._rows.values() for i in items)
         self.labels = list(self._rows)
         self.empty = {

@@ -111,8 +111,9 @@ def saved_in_germany(table, path):
         lambda table, path: table.to_excel(path, startrow=2, startcol=1, engine="openpyxl"),
         lambda table, path: table.T.to_csv(path, sep="\t"),
         lambda table, path: (1000 * table).add_suffix(" (µM)").assign(note="fine").to_csv(path),
+        lambda table, path: pd.concat([table, table.agg(["sum", "mean"])]).to_csv(path),
     ],
-    ids=["semicolons", "workbook", "transposed", "units"],
+    ids=["semicolons", "workbook", "transposed", "units", "totals"],
 )
 def test_other_ways_to_save_a_table_give_the_same_data(tables, save, tmp_path):
     clean = pta.load_linlog(**tables).levels

@@ -104,6 +104,9 @@ def test_energies_flag_and_reduce_a_reaction_near_equilibrium(command, tmp_path)
     slope = np.polyfit(np.log(x.A / x.B), w / w.mean(), 1)[0]
     (reduced,) = table(tmp_path, "reduced_models").itertuples()
     assert (reduced.combination, reduced.estimate) == ("1 E(A) -1 E(B)", pytest.approx(2 * slope))
+    # The joint model lets the data overrule the ratio: the slopes are 1 and -0.5.
+    assert command("--energies", energies)[0] == 0
+    assert table(tmp_path, "reduced_models").estimate[0] == pytest.approx(1.5 / w.mean(), abs=0.05)
 
 
 def test_a_sampling_run_gives_the_same_energies_in_memory_and_from_its_folder(core, tmp_path):

@@ -59,6 +59,7 @@ def test_a_models_reactions_and_sampled_energies_reach_the_estimates(page, core,
     files = {}
     for kind, names in columns.items():
         table = pd.DataFrame({name: rng.uniform(1, 2, 24) for name in names.split()})
+        table.iloc[:, 0] *= 3  # so PGI makes more f6p than PFK uses
         files[kind] = TableFile(kind, table.rename_axis("condition").to_csv().encode())
     study = folder.update(lambda s: with_inputs(s, tables=keep_tables(folder, files)))
     execute(
@@ -75,7 +76,7 @@ def test_a_models_reactions_and_sampled_energies_reach_the_estimates(page, core,
     press(page, "Fit")
     assert page.subheader[0].value == "Thermodynamic parts"
     go(page, "Control")
-    assert "not offered" in page.info[0].value
+    assert "do not balance" in page.info[0].value
 
     # The energies reach a script as they reach the page.
     data = pta.load_linlog(model=folder.path)
