@@ -6,6 +6,7 @@ predicted from its concentrations. Each reaction's error is divided by that of i
     python benchmarks/ishii.py
 """
 
+import tempfile
 from dataclasses import replace
 
 from common import ishii_tables, start
@@ -14,6 +15,7 @@ start(one_core=True)
 
 import jax
 import numpy as np
+import pandas as pd
 
 import pta_core as pta
 from pta_core.linlog import gibbs
@@ -81,10 +83,30 @@ def joint(batches=True, reduce=True, **assumptions):
     return predict
 
 
+def flagged_by_energies():
+    """Sampled on E. coli core, with the reference culture's concentrations give or take a half."""
+    network = pd.read_csv(TABLES["network"]).drop(columns="near_equilibrium")
+    lumps = {"GapA;Pgk": "GAPD PGK", "GpmA,GpmB;Eno": "PGM ENO", "Zwf;Pgl": "G6PDH2r PGL"}
+    data = pta.load_linlog(
+        **TABLES | {"network": network.assign(steps=network.reaction.map(lumps))}
+    )
+    levels = pd.read_csv(TABLES["metabolites"], index_col=0).loc["REF"].dropna().filter(regex="_c$")
+    levels = levels.filter(pta.load("example:ecoli-core").network.metabolites)
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        pd.DataFrame({"mean_mM": levels, "sd_mM": levels / 2}).to_csv(
+            file.name, index_label="metabolite"
+        )
+        samples = pta.sample(pta.load("example:ecoli-core", concentrations=file.name))
+    found = pta.elasticities(data, method="em", energies=samples).frames["linlog_reactions"]
+    print("Near equilibrium by PTA:", *found.reaction[found.near_equilibrium])
+    counts("EM, reduced where PTA says", data, method="em", energies=samples)
+
+
 print("unidentifiable, uncertain, expected, opposite; the paper has 26 40 20 14")
 counts("EM, as in the paper", everything, method="em", reduce=False)
 counts("EM, PCA at 95%", everything, method="em", reduce=False, kept_variance=0.95)
 counts("EM, reduced near equilibrium", everything, method="em")
+flagged_by_energies()
 counts("EM, four tables", four, method="em")
 counts("Joint", everything)
 counts("Joint, four tables", four)

@@ -86,7 +86,7 @@ def elasticity_table(table: pd.DataFrame, reactions: pd.DataFrame, missing: pd.S
     for row, *cell in zip(table.itertuples(), y, x, strict=True):
         grey, mark = row.verdict == "unidentifiable", _CLASSES[row.verdict][2]
         digits = int(abs(row.estimate) < 10)
-        marks[*cell] = mark if grey else f"{row.estimate:.{digits}f} {mark}"
+        marks[*cell] = mark if grey else f"{row.estimate:z.{digits}f} {mark}"
         found = row.reason if grey else f"{row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f})"
         hovers.append(
             "<br>".join(texts([f"{row.reaction} to {row.metabolite} ({row.role})", found]))

@@ -122,7 +122,6 @@ def analyse(
         frames["next_measurements"] = next_measurements(data, posterior)
         kinetics, control = _control(data, posterior, options.held)
         frames |= kinetics.control_tables() if kinetics else {}
-    overconfident = method in ("em", "maxll", "mi") and bool(np.isnan(observed.levels).any())
     facts = {
         **_outcome(found[method], posterior, options),
         "method": method,
@@ -131,7 +130,7 @@ def analyse(
         "n_conditions": len(data.conditions),
         "missing_share": float(np.isnan(observed.levels).mean()),
         "control": control,
-        "cautions": [_SIGN_PRIORS] * options.sign_priors + [_OVERCONFIDENT] * overconfident,
+        "cautions": _cautions(data, options, frames["elasticities"]),
         "assumptions": _notes(data, forces),
         "seconds": monitor.seconds,
     }
@@ -204,6 +203,24 @@ def _outcome(
                 f"time. {verdict}"
             )
     return facts | {"verdict": verdict}
+
+
+def _cautions(data: LinlogData, options: FitOptions, table: pd.DataFrame) -> list[str]:
+    cautions = [_SIGN_PRIORS] * options.sign_priors
+    if options.method in ("em", "maxll", "mi") and np.isnan(data.observations.levels).any():
+        cautions.append(_OVERCONFIDENT)
+    if "thermodynamic" in table:
+        # Saturation adds to a reactant's thermodynamic part, with the same sign.
+        short = (table.upper < table.thermodynamic_lower) & (table.thermodynamic > 0) | (
+            table.lower > table.thermodynamic_upper
+        ) & (table.thermodynamic < 0)
+        if pairs := [f"{row.reaction} to {row.metabolite}" for row in table[short].itertuples()]:
+            cautions.append(
+                f"These estimates fall short of their thermodynamic part alone: {listing(pairs)}. "
+                "Either the levels are too noisy to show it, or the energies are not those of "
+                "these conditions."
+            )
+    return cautions
 
 
 def _notes(data: LinlogData, forces: np.ndarray | None) -> list[str]:

@@ -1,7 +1,7 @@
 """What sampled reaction energies say about elasticities.
 
 With v = v⁺(1 − exp(−|ΔG|/RT)), the second factor gives a reactant of stoichiometry n the
-elasticity −n / (exp(|ΔG|/RT) − 1), taken in the direction of the flux (Noor et al. 2013).
+elasticity −n / (exp(|ΔG|/RT) − 1), taken in the direction of the flux.
 """
 
 from collections.abc import Sequence

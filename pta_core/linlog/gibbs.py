@@ -144,7 +144,7 @@ def _draw_covariance(
 def _draw_detection(
     model: Model, state: State, random: dict[str, Array]
 ) -> tuple[State, Array, Array]:
-    """A probit model of which levels are seen (Albert and Chib 1993).
+    """A probit model of which levels are seen.
 
     Also returns what measurement and detection say of each level: a precision, and it times a mean.
     """
@@ -266,7 +266,7 @@ def _draw_coefficients(model: Model, state: State, random: dict[str, Array]) -> 
 
 
 def _draw_noise(prior: Spread, old: Array, squares: Array, scale: Array, chi2: Array) -> Array:
-    # A half-t is a scaled inverse chi-square whose scale is chi-square (Huang and Wand 2013).
+    # A half-t is a scaled inverse chi-square whose scale is chi-square.
     guess = jnp.where(prior.known, prior.guess, scale / (prior.df / old + 1 / prior.guess))
     return (prior.df * guess + prior.floor + squares) / chi2
 

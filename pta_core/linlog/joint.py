@@ -11,7 +11,6 @@ from pta_core.linlog import gibbs
 from pta_core.linlog.observations import LEAST_VALUES, Observations, moments
 from pta_core.numerics.arrays import Floats, one_blas_thread
 from pta_core.numerics.devices import choose_device
-from pta_core.numerics.diagnostics import ess_and_r_hat
 from pta_core.progress import Monitor
 
 MAX_R_HAT, MIN_ESS = 1.1, 50
@@ -107,6 +106,8 @@ def _summarise(
     sweeps: int,
     rng: np.random.Generator,
 ) -> Posterior:
+    from pta_core.numerics.diagnostics import ess_and_r_hat  # a second that other methods save
+
     warm_up = traces[0].shape[1] // 4
     coefficients, rate_noise, level_noise, censoring, latent, fitted = (
         trace[:, warm_up:] for trace in traces

@@ -1,4 +1,4 @@
-"""Profile-likelihood intervals (Raue et al. 2009), which may be disconnected or unbounded."""
+"""Profile-likelihood intervals, which may be disconnected or unbounded."""
 
 from dataclasses import dataclass
 

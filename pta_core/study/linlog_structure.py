@@ -1,6 +1,7 @@
 """The network table for elasticities, from a model's reactions and gene rules."""
 
 import ast
+import math
 import re
 from collections import Counter
 from collections.abc import Container, Mapping
@@ -30,6 +31,7 @@ _GENE = re.compile(r"[^\s()]+")
 class _Lump:
     reactions: list[str]
     flux: str
+    mean_flux: float
     stoichiometry: dict[str, float]  # in the direction of the mean flux
     enzymes: list[str]
 
@@ -38,7 +40,7 @@ def steps_from_model(study: Study, files: Mapping[str, TableFile]) -> list[Step]
     """One row for each reaction with a measured flux, written in the direction of its mean.
 
     Cofactor pairs become ratios. An unmeasured intermediate between just two reactions lumps
-    them. Unmeasured water, ions and gases are taken as constant.
+    them, if their fluxes agree. Unmeasured water, ions and gases are taken as constant.
     """
     network, matches = study.network, study.matches
     fluxes = WideTable(files["fluxes"], network.reactions)
@@ -50,7 +52,8 @@ def steps_from_model(study: Study, files: Mapping[str, TableFile]) -> list[Step]
     lumps = []
     for key, reaction in network.reactions.items():
         if key in fluxes and not reaction.is_biomass:
-            sign = -1 if fluxes.values(key, signed=True).mean() < 0 else 1
+            mean = fluxes.values(key, signed=True).mean()
+            sign = -1 if mean < 0 else 1
             stoichiometry = {
                 name: sign * n
                 for name, n in reaction.stoichiometry.items()
@@ -59,7 +62,7 @@ def steps_from_model(study: Study, files: Mapping[str, TableFile]) -> list[Step]
             # An exchange is no enzyme's reaction, and only repeats its transporter's flux.
             if stoichiometry and not (reaction.is_boundary and key.lower().startswith("ex_")):
                 groups = enzyme_groups(reaction.gene_rule, enzymes)
-                lumps.append(_Lump([key], "-" * (sign < 0) + key, stoichiometry, groups))
+                lumps.append(_Lump([key], "-" * (sign < 0) + key, abs(mean), stoichiometry, groups))
     carriers = {
         key for key, match in matches.items() if any(n in r for r in _RATIOS for n in match.bigg)
     }
@@ -85,10 +88,11 @@ def _lumped(lumps: list[_Lump], kept: set[str]) -> list[_Lump]:
             continue
         second, first = sorted(ends, key=lambda lump: lump.stoichiometry[name])
         ratio = -first.stoichiometry[name] / second.stoichiometry[name]
-        if ratio > 0:
+        if ratio > 0 and math.isclose(ratio * first.mean_flux, second.mean_flux, rel_tol=0.05):
             both = _Lump(
                 first.reactions + second.reactions,
                 first.flux,
+                first.mean_flux,
                 combined(first.stoichiometry, second.stoichiometry, ratio),
                 list(dict.fromkeys(first.enzymes + second.enzymes)),
             )

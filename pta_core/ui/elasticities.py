@@ -52,10 +52,12 @@ def show_estimates(run: Run) -> None:
 
 def _show_cell(run: Run, table: pd.DataFrame, row: pd.Series, levels: pd.DataFrame) -> None:
     text = f"{row.reaction} to its {row.role} {row.metabolite}: "
+    if row.reason:
+        text += f"unidentifiable ({row.reason}). " + "Do not rely on its fit: " * pd.notna(
+            row.estimate
+        )
     if pd.notna(row.estimate):
         text += f"{row.estimate:.2f}, with a 95% interval from {row.lower:.2f} to {row.upper:.2f}. "
-    if row.reason:
-        text += f"Unidentifiable: {row.reason}. "
     if not row.get("connected", True):
         text += "The interval has a gap: the data allow two separate ranges. "
     if row.get("thermodynamic", 0) and pd.notna(row.thermodynamic):

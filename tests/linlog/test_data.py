@@ -190,7 +190,7 @@ def test_the_structure_comes_from_the_model(core):
 
     data = pta.load_linlog(
         model=core,
-        fluxes=table("PFK GAPD PGK EX_glc__D_e") * [1, 1, -1, -1],
+        fluxes=table("PFK GAPD EX_glc__D_e").assign(PGK=lambda fluxes: -fluxes.GAPD),
         metabolites=table("f6p_c fdp_c g3p_c 3pg_c atp_c adp_c nad_c nadh_c"),
         enzymes=table("b3916 b1723 b1779 b2926"),
     )

@@ -105,7 +105,9 @@ def test_energies_flag_and_reduce_a_reaction_near_equilibrium(command, tmp_path)
     (reduced,) = table(tmp_path, "reduced_models").itertuples()
     assert (reduced.combination, reduced.estimate) == ("1 E(A) -1 E(B)", pytest.approx(2 * slope))
     # The joint model lets the data overrule the ratio: the slopes are 1 and -0.5.
-    assert command("--energies", energies)[0] == 0
+    status, printed = command("--energies", energies)
+    assert status == 0
+    assert "fall short of their thermodynamic part alone: Mid to A, Mid to B." in printed
     assert table(tmp_path, "reduced_models").estimate[0] == pytest.approx(1.5 / w.mean(), abs=0.05)
 
 

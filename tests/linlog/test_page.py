@@ -81,7 +81,8 @@ def test_a_models_reactions_and_sampled_energies_reach_the_estimates(page, core,
     # The energies reach a script as they reach the page.
     data = pta.load_linlog(model=folder.path)
     found = pta.elasticities(data, method="rg", energies=sampled.path).frames["linlog_reactions"]
-    wanted = sampled.table("energies").set_index("reaction").drg_median[["PFK", "PGI"]].abs()
-    assert list(found.driving_force) == pytest.approx(list(wanted), rel=0.1)
+    assert found.driving_force[0] == pytest.approx(
+        -sampled.table("energies").set_index("reaction").drg_median["PFK"], rel=0.02
+    )
     folder.update(lambda s: s.with_condition("glucose", medium=None))
     assert "Stale" in page.run().warning[0].value
