@@ -30,8 +30,8 @@ _SIGN_PRIORS = (
     "evidence."
 )
 _OVERCONFIDENT = (
-    "On simulated data with gaps, this method's 95% intervals hold the truth only about half the "
-    "time. The joint model's hold it over 90% of the time."
+    "With gaps in the data, this method's 95% intervals often miss the truth: on simulated data, "
+    "EM's hold it about half the time, and the joint model's over 90% of the time."
 )
 _NEEDS_DRAWS = "Their intervals come from the joint model's draws. Choose that method."
 
@@ -209,6 +209,11 @@ def _cautions(data: LinlogData, options: FitOptions, table: pd.DataFrame) -> lis
     cautions = [_SIGN_PRIORS] * options.sign_priors
     if options.method in ("em", "maxll", "mi") and np.isnan(data.observations.levels).any():
         cautions.append(_OVERCONFIDENT)
+    if assumed := [step.reaction for step in data.steps if not step.enzymes]:
+        cautions.append(
+            f"No enzyme is named for {listing(assumed)}, so it is taken as constant. If it varies, "
+            "those elasticities are wrong."
+        )
     if "thermodynamic" in table:
         # Saturation adds to a reactant's thermodynamic part, with the same sign.
         short = (table.upper < table.thermodynamic_lower) & (table.thermodynamic > 0) | (

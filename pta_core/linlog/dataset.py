@@ -221,7 +221,7 @@ class _Assembly:
     def _enzymes(self, genes: list[set[str]]) -> Floats:
         """Isoenzymes add up; subunits and lumped steps take their geometric mean."""
         enzymes = np.ones((len(self.keys), len(self.steps)))
-        amounts, blank, assumed, blocked, undetected = self._amounts(), [], [], [], []
+        amounts, blank, unknown, blocked, undetected = self._amounts(), [], [], [], []
         for column, step in zip(enzymes.T, self.steps, strict=True):
             blank += [name for group in step.enzymes for name in group if name not in amounts]
             sums = [
@@ -233,8 +233,9 @@ class _Assembly:
             ]
             if sums:
                 column[:] = np.prod(np.array(sums) ** (1 / len(sums)), axis=0)
-            else:
-                assumed.append(step.reaction)
+            elif step.enzymes:
+                column[:] = np.nan
+                unknown.append(step.reaction)
             for row, label in enumerate(self.conditions):
                 if is_blocked(step, genes[row]):
                     column[row] = 0
@@ -242,7 +243,11 @@ class _Assembly:
                 elif column[row] == 0:
                     undetected.append(step.reaction)
         self._note("Never detected, and left out of their enzymes", blank)
-        self._note("No enzyme was measured, so it is taken as constant, for", assumed)
+        self._note(
+            "Not fitted, as no enzyme of theirs was ever detected (empty their enzyme_columns to "
+            "take it as constant)",
+            unknown,
+        )
         self._note("Left out, as the enzyme is knocked out", blocked)
         self._note("Conditions in which the enzyme reads zero are left out, for", undetected)
         return enzymes

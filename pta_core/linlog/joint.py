@@ -75,10 +75,8 @@ def sample_posterior(
             kept.append([np.asarray(trace)[sweeps % stride == 0] for trace in traces])
             done += block
             if done // stride >= 2 * _KEPT:
-                kept, stride = (
-                    [[np.concatenate(t)[::2] for t in zip(*kept, strict=True)]],
-                    2 * stride,
-                )
+                kept = [[np.concatenate(t)[::2] for t in zip(*kept, strict=True)]]
+                stride *= 2
             stopped = monitor.expired or done >= max_sweeps
             if done >= goal or stopped:
                 traces = [np.concatenate(t).swapaxes(0, 1) for t in zip(*kept, strict=True)]

@@ -53,4 +53,4 @@ class StudyRecord(Record):
     settings: Settings = Settings()
     conditions: dict[str, Condition] = Field(default={DEFAULT_CONDITION: Condition()}, min_length=1)
     edits: list[Edit] = []
-    elasticities: LinlogInputs | None = None
+    elasticities: LinlogInputs | None = Field(default=None, exclude_if=lambda v: v is None)

@@ -46,6 +46,20 @@ def test_a_column_never_measured_is_unidentifiable(tables, method, absent):
     assert result.kinetics is None
 
 
+@pytest.mark.parametrize("blank", [np.nan, 0.0])
+def test_an_enzyme_never_measured_is_taken_as_constant_only_when_asked(tables, blank):
+    tables["enzymes"]["e2"] = blank
+    result = fitted(tables)
+    assert list(result.table.verdict[2:4]) == ["unidentifiable"] * 2
+    assert any(
+        "no enzyme of theirs" in note and "Mid" in note for note in result.facts["assumptions"]
+    )
+    tables["network"].loc[1, "enzyme_columns"] = ""
+    result = fitted(tables)
+    assert result.table.estimate.notna().all()
+    assert "No enzyme is named for Mid" in result.facts["cautions"][0]
+
+
 @pytest.mark.parametrize("how", ["zero", "label", "table"])
 def test_a_knocked_out_enzyme_drops_only_its_own_rate(tables, how):
     tables["fluxes"].loc["c3", "v2"] = 0.05
