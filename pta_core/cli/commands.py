@@ -11,15 +11,12 @@ import typer
 
 import pta_core
 from pta_core.cli.inputs import Inputs, taking_inputs
+from pta_core.cli.reporting import EXIT_STATUS, reporter
 from pta_core.errors import (
-    DONE,
-    INFEASIBLE,
-    UNFINISHED,
     InfeasibleError,
     InputError,
     TimeLimitError,
 )
-from pta_core.progress import Progress
 
 app = typer.Typer(
     help="Probabilistic thermodynamic analysis of metabolic models. "
@@ -36,8 +33,6 @@ FluxSamples = Annotated[
 Seconds = Annotated[float, typer.Option(help="Stop then, and mark the results as unfinished.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or gpu.")]
 Ids = list[str] | None
-_EXIT_STATUS = {"done": DONE, "infeasible": INFEASIBLE, "unfinished": UNFINISHED}
-_SECONDS_BETWEEN_REPORTS = 3.0
 
 
 @app.command()
@@ -152,7 +147,7 @@ def export(
     if not hasattr(study, "record"):
         raise InputError("A numerical problem is not a model. Name a study or a model file.")
     if inputs.repair:
-        assessment = pta_core.assess(study, repair=True, progress=_reporter())
+        assessment = pta_core.assess(study, repair=True, progress=reporter())
         if assessment.status == "infeasible":
             raise InfeasibleError(assessment.verdict)
         study = assessment.case.study
@@ -187,7 +182,7 @@ def reduce(
         keep_reactions=keep_reaction or (),
         keep_metabolites=keep_metabolite or (),
         repair=inputs.repair,
-        progress=_reporter(),
+        progress=reporter(),
     )
     pta_core.export(study, out)
     for edit in study.record.edits[len(before.record.edits) :]:
@@ -201,7 +196,7 @@ def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options:
     started = time.monotonic()
     earlier_results(out, inputs.files)
     try:
-        result = analysis(inputs.load(), repair=inputs.repair, progress=_reporter(), **options)
+        result = analysis(inputs.load(), repair=inputs.repair, progress=reporter(), **options)
     except (InfeasibleError, TimeLimitError) as error:
         if (result := getattr(error, "assessment", None)) is None:
             status = "infeasible" if isinstance(error, InfeasibleError) else "unfinished"
@@ -220,17 +215,4 @@ def _analyse(inputs: Inputs, out: Path, analysis: Callable[..., Any], **options:
         for row in tables["anomalies"].head(10).itertuples():
             print(f"  {row.metabolite:<20} z = {row.z_score:+.2f}   {row.concentration_M:.2g} M")
     print(f"The results are in {out}.", file=sys.stderr)
-    raise typer.Exit(_EXIT_STATUS[summary["status"]])
-
-
-def _reporter() -> Callable[[Progress], None]:
-    """Print each new step, and then a line now and then."""
-    step, printed = "", 0.0
-
-    def report(progress: Progress) -> None:
-        nonlocal step, printed
-        if progress.message[:16] != step or time.monotonic() - printed > _SECONDS_BETWEEN_REPORTS:
-            step, printed = progress.message[:16], time.monotonic()
-            print(progress, file=sys.stderr, flush=True)
-
-    return report
+    raise typer.Exit(EXIT_STATUS[summary["status"]])

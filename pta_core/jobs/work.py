@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from pta_core.errors import CancelledError, InputError, PtaError
 from pta_core.folders import write_text
+from pta_core.jobs.elasticities import LINLOG_STEPS
 from pta_core.jobs.runs import Run
 from pta_core.progress import Monitor, Progress
 from pta_core.study.assessment import Assessment, assess_case
@@ -140,4 +141,5 @@ _STEPS = {
     "baselines": _find_baselines,
     "optimise": _optimise,
     "reduce": _reduce,
+    **LINLOG_STEPS,
 }

@@ -25,20 +25,17 @@ _PACKAGES = (
     "numpy",
     "scipy",
 )
-_TABLES = (
-    "coverage cycles conflicts repairs proposed_repairs anomalies mode_metabolites mode_reactions "
-    "directions energies concentrations orthants table_rows separation next_measurements fluxes "
-    "flux_modes flux_splits ranges optimal_fluxes driving_forces driving_concentrations tmfa "
-    "uniform_fluxes "
-    "scores compared_reactions compared_metabolites contrast original_reactions"
-)
-_FILES = [
-    SUMMARY,
-    "draws.nc",
-    "uniform.nc",
-    "problem.npz",
-    *(f"{name}.csv" for name in _TABLES.split()),
-]
+_TABLES = """
+    coverage cycles conflicts repairs proposed_repairs anomalies mode_metabolites mode_reactions
+    table_rows directions energies concentrations orthants separation next_measurements fluxes
+    flux_modes flux_splits original_reactions ranges optimal_fluxes driving_forces
+    driving_concentrations tmfa uniform_fluxes scores compared_reactions compared_metabolites
+    contrast elasticities reduced_models linlog_reactions fitted_rates fitted_levels profiles
+    methods flux_control concentration_control prediction trial_scores trial_boxes
+    simulated_network simulated_fluxes simulated_metabolites simulated_enzymes true_elasticities
+"""
+_OTHERS = (SUMMARY, "draws.nc", "uniform.nc", "problem.npz", "kinetics.npz")
+_FILES = [*_OTHERS, *(f"{name}.csv" for name in _TABLES.split())]
 
 
 class Result(Protocol):

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from pta_core.curation.anomalies import Z_THRESHOLD
 from pta_core.network.edits import Change, SetEnergy
 from pta_core.records import Number, Record
+from pta_core.study.linlog_inputs import LinlogInputs
 from pta_core.thermo.compartments import Compartment
 from pta_core.thermo.measurements import Concentration, Rate
 from pta_core.thermo.space import CONFIDENCE
@@ -65,6 +66,7 @@ class StudyRecord(Record):
     settings: Settings = Settings()
     conditions: dict[str, Condition] = Field(default={DEFAULT_CONDITION: Condition()}, min_length=1)
     edits: list[Edit] = []
+    elasticities: LinlogInputs | None = Field(default=None, exclude_if=lambda v: v is None)
 
     @model_validator(mode="before")
     @classmethod

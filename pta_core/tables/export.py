@@ -22,6 +22,7 @@ _TEXT_COLUMNS = (
     "chain",
     "explanation",
     "settles",
+    *("condition", "enzyme", "combination"),
 )
 
 

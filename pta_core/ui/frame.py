@@ -28,6 +28,7 @@ PAGES = {
     "Map": ("pages/Map.py", "hub"),
     "Optima": ("pages/Optima.py", "trending_up"),
     "Compare": ("pages/Compare.py", "compare_arrows"),
+    "Elasticities": ("pages/Elasticities.py", "grid_on"),
 }
 
 
