@@ -117,14 +117,14 @@ def uniform():
 
 
 def uniform_rates(S, lower, upper, n_draws):
-    """On `paper` the peers' chains are too short to converge, which flatters their ESS."""
+    """A peer's chains that are too short to converge get a flattering ESS."""
     rates, small = {}, len(lower) < 200
 
     def note(name, work, set_up=0.0):
         draws, seconds = timed(work)
         rates[name] = least_ess(draws) / (set_up + seconds)
         print(
-            f"  {name}: {rates[name]:,.1f} a second, over {set_up:.1f} + {seconds:.1f} s",
+            f"  {name}: {rates[name]:,.2f} a second, over {set_up:.1f} + {seconds:.1f} s",
             flush=True,
         )
 
@@ -141,7 +141,7 @@ def uniform_rates(S, lower, upper, n_draws):
     note(
         "hopsy, billiard walk",
         lambda: with_hopsy(
-            problem, hopsy.BilliardWalkProposal, *((40_000, 5) if small else (200, 2))
+            problem, hopsy.BilliardWalkProposal, *((40_000, 5) if small else (2000, 8))
         ),
         rounding,
     )
@@ -157,10 +157,10 @@ def uniform_rates(S, lower, upper, n_draws):
 
 
 def lengths(signs):
-    for orthant in signs[:5]:
-        short = in_orthants(np.tile(orthant, (1024, 1)), seed=1).flux
+    for index, orthant in enumerate(signs[:5]):
+        short = in_orthants(np.tile(orthant, (1024, 1)), seed=2 * index).flux
         long = in_orthants(
-            np.tile(orthant, (64, 1)), seed=2, least_flights=100 * LEAST_FLIGHTS
+            np.tile(orthant, (64, 1)), seed=2 * index + 1, least_flights=100 * LEAST_FLIGHTS
         ).flux
         shift = (
             (long.mean(axis=0) - short.mean(axis=0))

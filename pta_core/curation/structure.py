@@ -12,7 +12,7 @@ from pta_core.curation.findings import Fluxes
 from pta_core.network.elementary import elementary_modes
 from pta_core.network.model import Network
 from pta_core.solvers.linear import LinearProgram
-from pta_core.thermo.compartments import guess_roles
+from pta_core.thermo.compartments import cytosol_of, guess_roles
 from pta_core.thermo.matching import Match
 
 
@@ -56,12 +56,11 @@ def assess_structure(network: Network, matches: Mapping[str, Match]) -> Structur
 def _drains(network: Network, carriers: Carriers) -> dict[str, dict[str, float]]:
     """Reactions that only spend a carrier. None should be able to run."""
     drains = {}
-    roles = guess_roles(network)
-    cytosol = next(key for key, role in roles.items() if role == "cytosol")
+    cytosol = cytosol_of(network)
     for name, couple in (PHOSPHATE_COUPLES | REDOX_COUPLES).items():
         if name != "ATP to AMP" and (found := carriers.couple(couple, cytosol)):
             drains[name] = found
-    for key, role in roles.items():
+    for key, role in guess_roles(network).items():
         inner, other = carriers.proton(cytosol), carriers.proton(key)
         if inner and other and role in ("periplasm", "outside", "mitochondrion"):
             inward = -1.0 if role == "mitochondrion" else 1.0

@@ -10,7 +10,7 @@ from pta_core.errors import listing
 from pta_core.network.ids import bare_name, bigg_spellings, id_stem, plain_name
 from pta_core.network.model import Reaction, require_known
 from pta_core.study.study import Study
-from pta_core.thermo.compartments import guess_roles
+from pta_core.thermo.compartments import cytosol_of
 
 # Laboratory shorthand that differs from BiGG's ids. "Suc" is left out, as it has two meanings.
 _SHORTHAND = {
@@ -66,9 +66,7 @@ class MetaboliteLabels:
 
     @cached_property
     def _cytosol(self) -> str:
-        return next(
-            key for key, role in guess_roles(self._study.original).items() if role == "cytosol"
-        )
+        return cytosol_of(self._study.original)
 
     def _candidates(self, label: str) -> Iterator[tuple[str, list[str]]]:
         label = label.strip("*†‡ ")

@@ -147,10 +147,10 @@ class Study:
     def fingerprint(self, condition: str) -> str:
         """A hash of what this condition's results depend on, besides the fixed model file."""
         if condition == WHOLE_STUDY:
-            inputs = self.record.elasticities
-            sampled = inputs.energies_condition if inputs else None
+            series = self.record.elasticities
+            sampled = series.energies_condition if series else None
             known = sampled and sampled in self.record.conditions
-            return fingerprint(inputs, self.fingerprint(str(sampled)) if known else None)
+            return fingerprint(series, self.fingerprint(str(sampled)) if known else None)
         changes = [
             edit.change
             for edit in self.record.edits

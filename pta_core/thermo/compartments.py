@@ -130,3 +130,7 @@ def guess_roles(network: Network) -> dict[str, str]:
             named = (role for role, form in _ORGANELLES.items() if re.search(form, name.lower()))
             roles[key] = next(named, "other")
     return roles
+
+
+def cytosol_of(network: Network) -> str:
+    return next(key for key, role in guess_roles(network).items() if role == "cytosol")
