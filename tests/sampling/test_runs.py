@@ -4,12 +4,13 @@ import jax
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chi2
 
 import pta_core as pta
 from pta_core.sampling import directions, warmup
 from pta_core.sampling.convergence import diagnose
 
-from toys import has_steady_state, toy_problem, triangle
+from toys import energy_map, has_steady_state, toy_problem, triangle
 
 
 def test_a_seed_repeats_its_run_and_another_does_not(core):
@@ -87,8 +88,21 @@ def test_every_probability_and_mean_agrees_with_the_reference(
     ).all()
 
 
+def test_jumps_between_the_means_of_two_modes_weigh_them_rightly(monkeypatch):
+    monkeypatch.setattr(warmup, "joint_turns", lambda *_: [])
+    monkeypatch.setattr(directions, "_SLOW_RATE", 0.0)
+    problem = triangle((0.0, -2.0, -1.0))
+    found = pta.sample(problem).directions
+    mean, root = energy_map(problem)
+    m = np.random.default_rng(0).standard_normal((400_000, 3))
+    forward = (mean + m @ root.T < 0)[(m**2).sum(axis=1) <= chi2.ppf(0.95, 3)]
+    expected = forward[forward[:, 0] == forward[:, 1]].mean(axis=0)
+    assert (abs(found.p_forward - expected) < 4.5 * found.p_forward_se).all()
+
+
 def test_chains_that_cannot_cross_between_modes_stop_and_say_so(monkeypatch):
-    # Without joint turns, no direction changes all three reactions of the triangle at once.
+    # Without these, no direction changes all three reactions of the triangle at once.
+    monkeypatch.setattr(warmup, "mode_jumps", lambda *_: [])
     monkeypatch.setattr(warmup, "joint_turns", lambda *_: [])
     monkeypatch.setattr(directions, "_SLOW_RATE", 0.0)
     found = pta.sample(triangle((0.0, 0.0, 0.0)))
