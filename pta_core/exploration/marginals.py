@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage, signal
 
 from pta_core.numerics.arrays import Floats, Labels, Mask
 
@@ -29,6 +28,8 @@ class Peaks:
 
 def find_peaks(values: Floats, n_effective: float) -> Peaks:
     """Peaks of the smoothed histogram that noise would not make, at the finest scale with most."""
+    from scipy import ndimage, signal  # a second to import, which runs without fluxes can spare
+
     best = Peaks(np.median(values, keepdims=True), np.zeros(0), 0.0)
     low, high = np.quantile(values, [0.001, 0.999])
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3):

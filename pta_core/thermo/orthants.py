@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from pta_core.network.coupling import find_chains
 from pta_core.numerics.arrays import Floats, Mask, Signs
-from pta_core.solvers.linear import LinearProgram
+from pta_core.solvers.linear import TOLERANCE, LinearProgram
 from pta_core.thermo.problem import Problem
 
 _TYPICAL_MIN_FLUX = 1e-5
@@ -68,21 +69,25 @@ class Orthants:
     def __init__(self, problem: Problem) -> None:
         self.fixed_signs = problem.fixed_signs
         self.reversible = np.flatnonzero(self.fixed_signs == 0)
-        self._columns = problem.gamma[self.reversible]
+        self._problem, self._columns = problem, problem.gamma[self.reversible]
+        # Reactions in fixed ratios share a column, which halves the time of a solve.
+        self._chains = chains = find_chains(problem.S)
         # Measure tiny fluxes in their own units, to lift them clear of the LP's tolerance.
-        units = np.ones(len(problem.lb))
-        units[problem.gamma] = np.minimum(problem.min_flux / _TYPICAL_MIN_FLUX, 1.0)
-        matrix = problem.S @ sparse.diags_array(units)
+        least = np.zeros(chains.S.shape[1])
+        np.maximum.at(
+            least,
+            chains.chain[problem.gamma],
+            problem.min_flux / np.abs(chains.ratio[problem.gamma]),
+        )
+        self._units = np.where(least > 0, np.minimum(least / _TYPICAL_MIN_FLUX, 1.0), 1.0)
+        matrix = chains.S[np.unique(chains.S.indices)] @ sparse.diags_array(self._units)
         largest = abs(matrix).max(axis=1).toarray().ravel()
-        matrix = sparse.diags_array(1 / np.where(largest > 0, largest, 1.0)) @ matrix
-        least = problem.min_flux / units[problem.gamma]
-        self._least = least[self.reversible]
-        self._lower, self._upper = problem.lb / units, problem.ub / units
-        _impose(self._lower, self._upper, problem.gamma, self.fixed_signs, least)
-        self._program = LinearProgram(matrix, self._lower, self._upper)
+        matrix = sparse.diags_array(1 / largest) @ matrix
+        self._program = LinearProgram(matrix, -np.inf, np.inf)
+        self._crossed = np.zeros(len(least), bool)  # chains whose bounds the last solve crossed
         self._verdicts: dict[bytes, bool] = {}
         self.clauses = Clauses(len(self.reversible))
-        for clause in self._one_sided_balances(sparse.csr_array(matrix)):
+        for clause in self._one_sided_balances(sparse.csr_array(problem.S)):
             self.clauses.add(clause)
         self._names = problem.constrained[self.reversible]
         self._n_evident = len(self.clauses)
@@ -138,19 +143,22 @@ class Orthants:
         return clause
 
     def _solve(self, signs: Signs) -> bool:
-        lower, upper = self._lower.copy(), self._upper.copy()
-        _impose(lower, upper, self._columns, signs, self._least)
-        if (lower > upper).any():
+        bounds = self._chains.bounds(*self._problem.bounds_in(self.expand(signs)))
+        lower, upper = np.divide(bounds, self._units)
+        self._crossed = lower > upper + TOLERANCE
+        if self._crossed.any():
             return False
-        self._program.set_bounds(lower, upper)
+        self._program.set_bounds(lower, np.maximum(lower, upper))
         return self._program.is_feasible()
 
     def _proof(self, signs: Signs) -> Signs:
-        """The signs that the Farkas ray of the last solve rests on."""
-        return signs * self._program.blamed_columns()[self._columns]
+        """The signs that the failure of the last solve rests on."""
+        blamed = self._crossed if self._crossed.any() else self._program.blamed_columns()
+        return signs * blamed[self._chains.chain[self._columns]]
 
     def _one_sided_balances(self, matrix: sparse.csr_array) -> Iterator[Signs]:
         """Clauses that need no LP: no metabolite is only made, or only used."""
+        lower, upper = self._problem.bounds_in(self.fixed_signs)
         position = np.full(matrix.shape[1], -1)
         position[self._columns] = np.arange(len(self._columns))
         for row in np.unique(matrix[:, self._columns].nonzero()[0]):
@@ -159,15 +167,8 @@ class Orthants:
             free = position[columns] >= 0
             for side in (1, -1):
                 making = side * coefficients > 0
-                never_using = np.where(making, self._lower[columns] >= 0, self._upper[columns] <= 0)
+                never_using = np.where(making, lower[columns] >= 0, upper[columns] <= 0)
                 if (free | never_using).all():
                     clause = np.zeros(len(self._columns), np.int8)
                     clause[position[columns[free]]] = np.where(making[free], 1, -1)
                     yield clause
-
-
-def _impose(
-    lower: np.ndarray, upper: np.ndarray, columns: np.ndarray, signs: Signs, least: np.ndarray
-) -> None:
-    lower[columns] = np.maximum(lower[columns], np.where(signs > 0, least, -np.inf))
-    upper[columns] = np.minimum(upper[columns], np.where(signs < 0, -least, np.inf))
