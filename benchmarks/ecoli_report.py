@@ -53,6 +53,17 @@ def directions(everything):
         )
 
 
+def fluxes(reactions):
+    table = reactions[~reactions.reaction.str.startswith("EX_")].dropna(subset="measured")
+    for method in ("tfs", "uniform"):
+        lower, upper = table[f"{method}_lower"], table[f"{method}_upper"]
+        met = ((lower <= table.measured_upper) & (upper >= table.measured_lower)).mean()
+        print(
+            f"  fluxes of {method}: {accuracy(table[f'{method}_mean'], table.measured)}, met "
+            f"{met:.0%}"
+        )
+
+
 def concentrations(metabolites, study):
     table = metabolites.dropna(subset="measured")
     informed = table[table.kl >= INFORMED_KL]
@@ -172,6 +183,7 @@ def report(results, test):
                 f"with {(~pooled(folders, 'tmfa').proved.astype(bool)).sum()} ranges unproved"
             )
             directions(pooled(folders, "compared_reactions"))
+            fluxes(pooled(folders, "compared_reactions"))
             glycine = pooled(folders, "directions").query("reaction == 'GHMT2r'").p_forward
             print(f"  GHMT2r forward: {glycine.round(2).tolist()}")
             if kind.startswith("without"):

@@ -47,7 +47,8 @@ def method_switches(work: Workspace) -> None:
                 key=f"budget-{key}",
                 on_change=save,
                 placeholder="None",
-                help="The most total enzymatic flux, in multiples of the least. It applies where "
+                help="Directions must allow a total enzymatic flux within this multiple of the "
+                "least. It applies where "
                 "the growth rate is given.",
             )
 

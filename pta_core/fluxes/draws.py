@@ -44,11 +44,8 @@ def draw_in_orthants(
     @lru_cache(maxsize=_CACHE_BYTES // (16 * n_walls**2 + 16 * len(problem.lb)))
     def region_of(pattern: bytes) -> Region | None:
         orthant = np.frombuffer(pattern, np.int8)
-        costs = np.zeros(len(problem.lb))
-        costs[problem.gamma] = problem.flux_cost * orthant
-        limit = (costs, problem.flux_budget) if np.isfinite(problem.flux_budget) else None
         # An orthant that only just admits the least fluxes has an interior below them.
-        regions = (space.region(*problem.bounds_in(orthant, share), limit) for share in (1, 0.5))
+        regions = (space.region(*problem.bounds_in(orthant, share)) for share in (1, 0.5))
         return next(filter(None, regions), None)
 
     flux, drawn = np.empty((len(signs), len(problem.lb))), np.zeros(0, bool)

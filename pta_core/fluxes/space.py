@@ -61,13 +61,8 @@ class FluxSpace:
             "that nearly meet, and fix those fluxes exactly or widen them."
         )
 
-    def region(
-        self, lower: Floats, upper: Floats, limit: tuple[Floats, float] | None = None
-    ) -> Region | None:
-        """The part within tighter bounds, and with `limit[0] @ flux <= limit[1]`.
-
-        None where it has no interior.
-        """
+    def region(self, lower: Floats, upper: Floats) -> Region | None:
+        """The part within tighter bounds. None where it has no interior."""
         bounds = np.maximum(lower, self._bounds[0]), np.minimum(upper, self._bounds[1])
         low, high = self.chains.bounds(*bounds)
         # A bound that no steady state reaches is no wall.
@@ -76,15 +71,8 @@ class FluxSpace:
         ceilings = np.flatnonzero(self.free & (high < self._most + margin))
         rows = np.vstack([self._basis[floors], -self._basis[ceilings]])
         offsets = np.concatenate([(self._centre - low)[floors], (high - self._centre)[ceilings]])
-        walls = np.concatenate([floors, ceilings])
-        if limit:
-            costs = np.bincount(self.chains.chain, limit[0] * self.chains.ratio)
-            if np.abs(costs @ self._basis).max(initial=0.0) > _FIXED_BELOW:
-                rows = np.vstack([rows, -costs @ self._basis])
-                offsets = np.append(offsets, limit[1] - costs @ self._centre)
-                walls = np.append(walls, len(costs))
         frame = round_polytope(rows, offsets)
-        return Region(frame, walls, bounds) if frame else None
+        return Region(frame, np.concatenate([floors, ceilings]), bounds) if frame else None
 
     def fluxes(self, region: Region, slacks: np.ndarray) -> Floats:
         """Each reaction's flux, for each row of slacks at the region's walls."""

@@ -64,6 +64,7 @@ _CENTRES: dict[str, complex] = {
     "g3p' s7p e4p f6p'": 13.4 + 6.8j,
     "xu5p__D e4p f6p g3p": 7.4 + 6j,
     "2ddg6p g3p'' pyr'": 11.4,
+    "6pgc g3p'' pyr'": 11.2 + 0.4j,
     "pep oaa": 7.4 + 12.4j,
     "pyr mal__L": 12.4 + 10.4j,
     "pyr oaa": 11.4 + 13.6j,

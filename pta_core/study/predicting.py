@@ -40,7 +40,8 @@ def sampled_space(
             problem = _with_budget(space, case, case.settings.flux_budget, untimed)
             space = Space(problem, case.settings.confidence)
             notes.append(
-                f"The total enzymatic flux is at most {problem.flux_budget:.4g}, which is "
+                "Directions must allow a total enzymatic flux of at most "
+                f"{problem.flux_budget:.4g}, which is "
                 f"{case.settings.flux_budget:g} times the least that was found."
             )
         else:

@@ -26,6 +26,11 @@ from pta_core.study.predicting import sampled_space
 from pta_core.study.reducing import mapped_back
 from pta_core.thermo.problem import Problem
 
+FLUX_CAVEAT = (
+    "Fluxes are taken as uniform within each pattern of directions. Their intervals describe that "
+    "distribution, and measured fluxes often lie outside them."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class FluxFindings:
@@ -126,7 +131,7 @@ def sample_assessment(
             monitor,
         )
         monitor.report("Finding the modes of each flux")
-        found = _explore(fluxes, samples)
+        found, notes = _explore(fluxes, samples), [*notes, FLUX_CAVEAT]
         facts = facts | fluxes.facts("flux") | _joint_verdict(samples, fluxes)
     return Sampling(
         **vars(replace(samples, facts=facts)),

@@ -32,8 +32,8 @@ class Problem:
     min_flux: Floats  # one for each of `gamma`
     outside: Mask  # one for each of `thermo_metabolites`, as is `measured`
     measured: Mask
-    flux_cost: Floats  # one for each of `gamma`; sampling keeps cost times |flux| within the budget
-    flux_budget: float = np.inf
+    flux_cost: Floats  # for a unit of absolute flux, for each of `gamma`
+    flux_budget: float = np.inf  # an orthant is sampled only if it has fluxes that cost no more
 
     @property
     def constrained(self) -> Labels:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from linlog_toys import chain_tables, written
@@ -24,6 +26,7 @@ def test_from_four_tables_to_control_and_a_stale_result(tab, tmp_path):
     tab.sees("bring your own tables", "elasticities-start")
     for place, path in enumerate(written(tables, tmp_path)[1::2]):
         tab.page.locator("input[type=file]").nth(place).set_input_files(path)
+        tab.sees(Path(path).name)  # an upload that begins during a rerun can be dropped
     tab.press("Use these tables")
     tab.sees("A (25%)", "elasticities-data")
     tab.press("Fit")

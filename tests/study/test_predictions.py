@@ -34,7 +34,7 @@ def test_the_priors_weights_are_the_fit_to_glucose_and_acetate(reference):
     assert priors.features(matches["pi_c"]) is None
 
 
-def test_a_budget_removes_the_dear_orthant_and_limits_the_fluxes_of_the_rest(tmp_path):
+def test_a_budget_removes_the_dear_orthant_and_leaves_the_fluxes_of_the_rest_uniform(tmp_path):
     # A must reach B, by R or by the driven bypass P. If R runs backward, P carries more than 1.
     reactions = {
         "IN": ("= A", 1, 1),
@@ -48,10 +48,7 @@ def test_a_budget_removes_the_dear_orthant_and_limits_the_fluxes_of_the_rest(tmp
     replace(free, flux_cost=np.array([1.0, 3.0]), flux_budget=2.0).save(tmp_path / "budget.npz")
     result = pta.sample(tmp_path / "budget.npz", flux_samples=2000)
     assert result.directions.p_forward[0] == 1
-    # (1 - P) + 3 P <= 2
-    assert (
-        stats.kstest(result.flux_draws.sel(reaction="P"), stats.uniform(0, 0.5).cdf).pvalue > 1e-4
-    )
+    assert stats.kstest(result.flux_draws.sel(reaction="P"), stats.uniform(0, 1).cdf).pvalue > 1e-4
 
 
 def test_the_budget_is_a_multiple_of_the_least_total_flux_that_cobra_finds(core):
