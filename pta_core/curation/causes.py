@@ -248,16 +248,14 @@ class _Strained:
         """Whether closing the reaction leaves no steady state, or under a tenth of the growth."""
         problem = self._tracer.mode.space.problem
         gain = np.array([self._network.reactions[key].objective for key in problem.reactions])
-        program, kept = (
-            LinearProgram(problem.S, problem.lb, problem.ub),
-            problem.reactions != self._reaction.id,
-        )
-        best = program.minimise(-gain)
         if not self._reaction.lower <= 0 <= self._reaction.upper:
             return True
-        program.set_bounds(problem.lb * kept, problem.ub * kept)
-        without = program.minimise(-gain)
-        return best is None or without is None or bool(gain @ without < 0.1 * (gain @ best))
+        program = LinearProgram(problem.S, problem.lb, problem.ub)
+        best, without = (
+            program.most(gain, problem.lb * kept, problem.ub * kept)
+            for kept in (True, problem.reactions != self._reaction.id)
+        )
+        return not without >= 0.1 * best
 
 
 def _false_positive(item: str, tracer: Tracer) -> Candidate:

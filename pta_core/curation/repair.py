@@ -192,7 +192,7 @@ class _Switch:
         reactions = prepared.situation.network.reactions
         self._gain = np.array([reactions[key].objective for key in problem.reactions])
         self._program = LinearProgram(problem.S, self._lower, self._upper)
-        self._best = self._growth(self._lower, self._upper)
+        self._best = self._program.most(self._gain, self._lower, self._upper)
 
     def turn_off(self, index: int) -> bool:
         column = self._prepared.problem.gamma[index]
@@ -200,12 +200,9 @@ class _Switch:
             return False
         lower, upper = self._lower.copy(), self._upper.copy()
         lower[column] = upper[column] = 0.0
-        if not self._growth(lower, upper) >= self._best - (1 - _GROWTH_KEPT) * abs(self._best):
+        if not self._program.most(self._gain, lower, upper) >= self._best - (
+            1 - _GROWTH_KEPT
+        ) * abs(self._best):
             return False
         self._lower, self._upper = lower, upper
         return True
-
-    def _growth(self, lower: Floats, upper: Floats) -> float:
-        self._program.set_bounds(lower, upper)
-        flux = self._program.minimise(-self._gain)
-        return np.nan if flux is None else float(self._gain @ flux)

@@ -70,6 +70,12 @@ class LinearProgram:
         self._set(simplex_strategy=_DUAL_SIMPLEX if same else _PRIMAL_SIMPLEX)
         return self.point() if self._run() else None
 
+    def most(self, gain: Floats, lower: Floats, upper: Floats) -> float:
+        """The largest `gain @ x` within new bounds. NaN where there is no feasible point."""
+        self.set_bounds(lower, upper)
+        point = self.minimise(-gain)
+        return np.nan if point is None else float(gain @ point)
+
     def balanced_optimum(self, cost: Floats) -> Floats | None:
         """`minimise` for rows that equal 0, rid of the error that many updates gather."""
         point = self.minimise(cost)

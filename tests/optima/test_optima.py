@@ -167,7 +167,7 @@ def test_optima_on_core_match_scip(reference, method):
             # At SCIP's default tolerance, a big-M of 1,000 leaks more than the least flux.
             expected = cp.Problem(aim(variable), constraints).solve(
                 cp.SCIP,
-                scip_params={"numerics/feastol": 1e-9, "limits/absgap": 2e-4, "limits/time": 8},
+                scip_params={"numerics/feastol": 1e-9, "limits/absgap": 2e-4, "limits/time": 90},
             )
             assert table.loc[(kind, name), column] == pytest.approx(expected, abs=1e-3), name
 
