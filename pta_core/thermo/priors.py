@@ -4,13 +4,15 @@ The weights are a ridge fit to the 42 metabolites that Gerosa et al. (2015) meas
 glucose and on acetate. docs/ecoli.md gives their error on other metabolites and laboratories.
 """
 
+import gzip
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from pta_core.network.files import bundled_model, read_network
-from pta_core.network.ids import id_stem
+from pta_core.network.files import bundled_model
 from pta_core.numerics.arrays import Floats
 from pta_core.thermo.matching import Match
 from pta_core.thermo.measurements import LOG_CONC_MEAN, LOG_CONC_SD
@@ -43,9 +45,6 @@ def compound_priors(matches: Sequence[Match], weights: Floats = WEIGHTS) -> tupl
 @cache
 def _connections() -> dict[str, int]:
     """In one fixed network, so that the prior does not change with the size of a model."""
-    network = read_network(bundled_model("iJO1366"))
-    return {
-        id_stem(metabolite): len(network.reactions_of[key])
-        for key, metabolite in network.metabolites.items()
-        if metabolite.compartment == "c"
-    }
+    # Counted in the file's text, since cobra would take six seconds to load it.
+    text = gzip.decompress(bundled_model("iJO1366").read_bytes()).decode()
+    return Counter(re.findall(r'\bspecies="M_(\w+)_c"', text))
